@@ -1,0 +1,33 @@
+"""Names for the arrays that cross module boundaries, and the check of their shapes.
+
+Points are `(n_points, 2)` arrays of `(x, y)` pixels, y down, with `(0, 0)` at the centre of the
+top-left pixel. Images are `uint8`, either `(height, width)` grey or `(height, width, 3)` BGR.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import require
+
+Array: TypeAlias = NDArray[Any]
+Points: TypeAlias = NDArray[Any]
+Image: TypeAlias = NDArray[Any]
+
+
+def check_array(name: str, array: Array, dtype: type, *shape: int | None) -> None:
+    """Refuse an array of another type or shape. `None` stands for any length.
+
+    Kernels trust the sizes of a model's arrays, so every part of a model calls this when built.
+    """
+    fits = array.ndim == len(shape) and all(
+        wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)
+    )
+    require(fits, f"{name} has the shape {array.shape}, which does not fit the rest")
+    require(array.dtype == dtype, f"{name} holds {array.dtype}, not {np.dtype(dtype)}")
+
+
+def check_indices(name: str, indices: Array, limit: int) -> None:
+    """Refuse indices that do not all lie in `range(limit)`."""
+    require(np.all((indices >= 0) & (indices < limit)), f"{name} refers to a missing point")

@@ -1,0 +1,11 @@
+"""The one exception that facefit raises for bad input, and a check that raises it."""
+
+
+class FacefitError(ValueError):
+    """Input that cannot be used. The message is one line, names the cause, and is fit to show."""
+
+
+def require(condition: object, message: str) -> None:
+    """Raise `FacefitError` unless `condition` holds."""
+    if not condition:
+        raise FacefitError(message)

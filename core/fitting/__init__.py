@@ -1,0 +1,1 @@
+"""The four fitters, their features, the trace of a fit, and confidence."""

@@ -1,0 +1,114 @@
+"""Gradient-orientation features: what the fast fitters and the confidence see of an image."""
+
+import numpy as np
+
+from ..arrays import Array, Image, Points
+from ..geometry.warp import WIDE
+from ..lanes import at_least, at_most, byte_pairs, floor, kernel, load, sqrt, store, total, zeros
+
+N_CHANNELS = 8
+GRID = 4
+"""A region is GRID by GRID cells."""
+CELL = 4.0
+"""The side of a cell, in pixels of the level."""
+ROW = GRID * N_CHANNELS
+N_FEATURES = GRID * ROW
+RADIUS = GRID * CELL / 2
+MARGIN = RADIUS + 2
+"""How much canvas a region needs on each side of its centre."""
+FLOOR = 30.0
+"""Added to a region's total gradient before dividing by it, so that flat regions stay faint."""
+
+_ANGLES = np.arange(N_CHANNELS) * 2 * np.pi / N_CHANNELS
+_COSINES, _SINES = np.cos(_ANGLES).astype(np.float32), np.sin(_ANGLES).astype(np.float32)
+_NEIGHBOUR = np.cos(_ANGLES[1])
+
+
+@kernel
+def sample(image: Image, twins: Array, width: int, height: int) -> Array:
+    """Read a grey image bilinearly at `twins`. `width` is a multiple of `WIDE`.
+
+    Any position is safe, finite or not: it is clamped to the image.
+    """
+    canvas = np.zeros((height, width), np.float32)
+    rows, columns = image.shape
+    if rows < 3 or columns < 2 or image.size >= 1 << 24:  # float32 must count every pixel
+        return canvas
+    for index in range(0, width * height, WIDE):
+        x = at_most(at_least(load(twins, index, WIDE), 0), columns - 1.001)
+        y = at_most(at_least(load(twins, twins.shape[1] + index, WIDE), 0), rows - 2.001)
+        left, top = at_most(floor(x), columns - 2), at_most(floor(y), rows - 3)
+        a, b = byte_pairs(image, top * columns + left)
+        c, d = byte_pairs(image, top * columns + left + columns)
+        upper, lower = a + (b - a) * (x - left), c + (d - c) * (x - left)
+        store(canvas, index, upper + (lower - upper) * (y - top))
+    return canvas
+
+
+@kernel
+def integrate(canvas: Array) -> Array:
+    """The integral image of the orientation channels, `(height - 1, width - 1, N_CHANNELS)`.
+
+    Entry `[y, x]` sums the pixels of rows 1 to y and columns 1 to x. A gradient is shared between
+    the two channels nearest to its direction.
+    """
+    height, width = canvas.shape
+    sums = np.empty((height - 1, width - 1, N_CHANNELS), np.float32)
+    stride = (width - 1) * N_CHANNELS
+    for index in range(0, stride, N_CHANNELS):
+        store(sums, index, zeros(N_CHANNELS))
+    dx, dy, cut = np.empty(width, np.float32), np.empty(width, np.float32), np.empty(width, np.float32)
+    cosines, sines = load(_COSINES, 0, N_CHANNELS), load(_SINES, 0, N_CHANNELS)
+    for y in range(1, height - 1):
+        for x in range(0, width, WIDE):
+            at = y * width + x
+            across = load(canvas, at + 1, WIDE) - load(canvas, at - 1, WIDE)
+            down = load(canvas, at + width, WIDE) - load(canvas, at - width, WIDE)
+            store(dx, x, across)
+            store(dy, x, down)
+            store(cut, x, sqrt(across * across + down * down) * _NEIGHBOUR)
+        row = zeros(N_CHANNELS)
+        store(sums, y * stride, row)
+        for x in range(1, width - 1):
+            i = np.uint64(x)
+            row += at_least(cosines * dx[i] - cut[i] + sines * dy[i], 0)
+            at = y * stride + x * N_CHANNELS
+            store(sums, at, row + load(sums, at - stride, N_CHANNELS))
+    return sums
+
+
+@kernel
+def pool(sums: Array, centres: Points) -> Array:
+    """The normalised cells around each of `centres`, `(n_centres, N_FEATURES)`."""
+    features = np.empty((len(centres), N_FEATURES), np.float32)
+    corners = np.empty((GRID + 1, GRID + 1, N_CHANNELS), np.float32)
+    height, width, _ = sums.shape
+    stride = width * N_CHANNELS
+    for region in range(len(centres)):
+        x, y = centres[region, 0] - RADIUS - 0.5, centres[region, 1] - RADIUS - 0.5
+        x = min(x, width - 2 * RADIUS - 1.001) if x > 0 else 0.0
+        y = min(y, height - 2 * RADIUS - 1.001) if y > 0 else 0.0
+        right, down = x - int(x), y - int(y)
+        for row in range(GRID + 1):
+            for column in range(GRID + 1):
+                at = int(y) * stride + int(x) * N_CHANNELS + int(CELL) * (row * stride + column * N_CHANNELS)
+                a, b = load(sums, at, N_CHANNELS), load(sums, at + N_CHANNELS, N_CHANNELS)
+                c, d = load(sums, at + stride, N_CHANNELS), load(sums, at + stride + N_CHANNELS, N_CHANNELS)
+                upper, lower = a + (b - a) * right, c + (d - c) * right
+                store(corners, (row * (GRID + 1) + column) * N_CHANNELS, upper + (lower - upper) * down)
+        first, strength = region * N_FEATURES, zeros(ROW)
+        for row in range(GRID):
+            top, bottom = row * (ROW + N_CHANNELS), (row + 1) * (ROW + N_CHANNELS)
+            right_edges = load(corners, bottom + N_CHANNELS, ROW) - load(corners, top + N_CHANNELS, ROW)
+            cells = at_least(right_edges - (load(corners, bottom, ROW) - load(corners, top, ROW)), 0)
+            store(features, first + row * ROW, cells)
+            strength += cells
+        gain = 1 / (total(strength) + FLOOR)
+        for at in range(first, first + N_FEATURES, ROW):
+            store(features, at, sqrt(load(features, at, ROW) * gain))
+    return features
+
+
+def describe(canvas: Array, centres: Points) -> Array:
+    """The features of the regions of a canvas."""
+    return pool(integrate(canvas), centres)

@@ -1,0 +1,153 @@
+"""The two ways in which a level looks at an object: upright (ASM) and shape-free (AAM).
+
+The state of a fast fit is one vector: the pose as `(a, b, x, y)`, which takes z to
+`(a + ib) z + (x + iy)`, followed by the shape parameters.
+"""
+
+import math
+from typing import Protocol
+
+import numpy as np
+
+from ..arrays import Array, Image, Points
+from ..geometry.pose import Pose
+from ..geometry.pyramid import Pyramid
+from ..geometry.warp import RAMP, WIDE, Frame, locate
+from ..lanes import kernel, load, store
+from ..statistics.shape import ShapeModel
+from .features import MARGIN, sample
+
+N_POSE = 4
+MAX_EXTENT = 1.25
+"""An upright canvas reaches at most this many object sizes from the object's centre."""
+RING_SIDE = 4
+N_RING = 4 * RING_SIDE
+
+
+def make_state(pose: Pose, params: Array) -> Array:
+    """Pack a pose and shape parameters."""
+    state, factor = np.empty(N_POSE + len(params)), pose.factor
+    state[:N_POSE] = factor.real, factor.imag, pose.x, pose.y
+    state[N_POSE:] = params
+    return state
+
+
+def pose_of(state: Array) -> Pose:
+    """Unpack the pose."""
+    a, b, x, y = state[:N_POSE].tolist()
+    return Pose(x, y, math.hypot(a, b), -math.atan2(b, a))
+
+
+@kernel
+def _instance(state: Array, mean: Array, modes: Array) -> Points:
+    flat = mean.copy()
+    for mode in range(len(modes)):
+        weight = state[N_POSE + mode]
+        for index in range(len(flat)):
+            flat[index] += weight * modes[mode, index]
+    return flat.reshape(-1, 2)
+
+
+@kernel
+def place(state: Array, mean: Array, modes: Array, origin: complex, spacing: int) -> Points:
+    """Eq. 3, in the coordinates of an octave."""
+    points = _instance(state, mean, modes)
+    factor, shift = complex(state[0], state[1]), complex(state[2], state[3]) - origin
+    for index in range(len(points)):
+        z = factor * complex(points[index, 0], points[index, 1]) + shift
+        points[index, 0], points[index, 1] = z.real / spacing, z.imag / spacing
+    return points
+
+
+@kernel
+def _upright(
+    image: Image, origin: complex, spacing: int, state: Array, mean: Array, modes: Array, size: int
+) -> tuple[Array, Points]:
+    centres = _instance(state, mean, modes)
+    left = top = right = bottom = 0.0
+    for index in range(len(centres)):
+        for axis in range(2):
+            value = centres[index, axis]
+            centres[index, axis] = size * (min(value, MAX_EXTENT) if value > -MAX_EXTENT else -MAX_EXTENT)
+        left, right = min(left, centres[index, 0]), max(right, centres[index, 0])
+        top, bottom = min(top, centres[index, 1]), max(bottom, centres[index, 1])
+    left, top = np.floor(left - MARGIN), np.floor(top - MARGIN)
+    width, height = (int(right + MARGIN - left) // WIDE + 1) * WIDE, int(bottom + MARGIN - top) + 2
+    for index in range(len(centres)):
+        centres[index, 0] -= left
+        centres[index, 1] -= top
+
+    step = complex(state[0], state[1]) * (1 / (size * spacing))
+    corner = (complex(state[2], state[3]) - origin) * (1 / spacing) + step * complex(left, top)
+    twins = np.empty((2, width * height), np.float32)
+    for y in range(height):
+        start = corner + step * complex(0, y)
+        for x in range(0, width, WIDE):
+            columns = load(RAMP, 0, WIDE) + x
+            store(twins, y * width + x, columns * step.real + start.real)
+            store(twins, (height + y) * width + x, columns * step.imag + start.imag)
+    return sample(image, twins, width, height), centres
+
+
+class View(Protocol):
+    """Resamples an object to a level's size."""
+
+    def look(self, pyramid: Pyramid, state: Array) -> tuple[Array, Points]:
+        """The grey canvas, and the centres of the level's regions on it."""
+        ...
+
+
+class UprightView:
+    """Undoes only the pose, so each region lies wherever its landmark now is."""
+
+    def __init__(self, shape: ShapeModel, size: int, landmarks: Array) -> None:
+        self._size = size
+        self._mean = shape.mean[landmarks].ravel()
+        self._modes = _modes_at(shape, np.eye(shape.n_points)[landmarks])
+
+    def look(self, pyramid: Pyramid, state: Array) -> tuple[Array, Points]:
+        """See `View`."""
+        octave = pyramid.octave(math.hypot(state[0], state[1]) / self._size)
+        return _upright(*octave, state, self._mean, self._modes, self._size)
+
+
+class ShapeFreeView:
+    """Undoes pose and shape (Eq. 8), so each region always lies at the same place.
+
+    `triangles` index the landmarks followed by `ring`, so the object's own edge is in the texture.
+    """
+
+    def __init__(self, shape: ShapeModel, size: int, landmarks: Array, triangles: Array) -> None:
+        border = ring(shape, size)
+        # The ring follows the landmarks nearest to it, so the triangles between keep their form.
+        pull = (np.linalg.norm(border[:, None] - shape.mean, axis=2) + 1e-9) ** -4
+        followers = np.vstack([np.eye(shape.n_points), pull / pull.sum(1, keepdims=True)])
+        vertices = np.vstack([shape.mean, border])
+        self._size, self._mean, self._modes = size, vertices.ravel(), _modes_at(shape, followers)
+        pixels = (vertices - border.min(0)) * size
+        width, height = np.rint(pixels.max(0)).astype(int).tolist()
+        self._frame = Frame(pixels - 0.5, triangles, width, height)
+        self._centres = self._frame.vertices[landmarks]
+
+    def look(self, pyramid: Pyramid, state: Array) -> tuple[Array, Points]:
+        """See `View`."""
+        image, origin, spacing = pyramid.octave(math.hypot(state[0], state[1]) / self._size)
+        frame, target = self._frame, place(state, self._mean, self._modes, origin, spacing)
+        twins = locate(frame.runs, frame.maps, frame.triangles, target, frame.width * frame.height)
+        return sample(image, twins, frame.width, frame.height), self._centres
+
+
+def ring(shape: ShapeModel, size: int) -> Points:
+    """`N_RING` vertices along the border of a level's canvas, in the model's frame."""
+    low, high = shape.mean.min(0), shape.mean.max(0)
+    pixels = np.ceil(((high - low) * size + 2 * MARGIN + 1) / (WIDE, 1)) * (WIDE, 1)
+    along = np.arange(RING_SIDE) / RING_SIDE - 0.5
+    side = np.column_stack([along, np.full(RING_SIDE, -0.5)])
+    square = np.vstack([side, side[:, ::-1] * (-1, 1), -side, side[:, ::-1] * (1, -1)])
+    return np.asarray((low + high) / 2 + square * pixels / size)
+
+
+def _modes_at(shape: ShapeModel, mixtures: Array) -> Array:
+    """The shape modes of points that are fixed mixtures of the landmarks."""
+    modes = shape.pca.modes.reshape(shape.n_modes, -1, 2)
+    return np.ascontiguousarray((mixtures @ modes).reshape(shape.n_modes, -1))

@@ -1,0 +1,1 @@
+"""Poses, Procrustes alignment, meshes and warps."""

@@ -1,0 +1,84 @@
+"""The region of a frame around one object, at ever smaller sizes."""
+
+from typing import Self
+
+import cv2
+import numpy as np
+
+from ..arrays import Image, Points
+from .box import Box
+from .pose import Pose
+
+REACH = 1.0
+"""How far the region extends from the object's centre, in object sizes."""
+FINEST = 128
+"""No level reads an object larger than this many pixels, so a larger one is shrunk."""
+MIN_STEP = 0.8
+"""An octave serves a level while one pixel of the level spans at least this many of its own."""
+
+
+def to_grey(image: Image) -> Image:
+    """A grey image as it is, or a BGR one converted."""
+    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+
+
+def to_colour(image: Image) -> Image:
+    """A BGR image as it is, or a grey one converted."""
+    return image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
+
+
+def _halve(image: Image) -> Image:
+    height, width = image.shape[0] // 2, image.shape[1] // 2
+    return cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+
+
+class Pyramid:
+    """Grey octaves of a region. Pixel `(0, 0)` of the first lies at `origin` in the frame."""
+
+    __slots__ = ("octaves", "origin", "spacing")
+
+    def __init__(self, grey: Image, origin: complex = 0j, spacing: int = 1) -> None:
+        self.octaves = [grey]
+        self.origin = origin
+        self.spacing = spacing
+
+    @classmethod
+    def around(cls, frame: Image, pose: Pose) -> Self:
+        """Read only the surroundings of `pose`, so that the frame's size costs nothing."""
+        # Every second to fourth pixel of a huge object is enough to average the finest level from.
+        spacing = 1
+        while pose.scale > 4 * MIN_STEP * FINEST * spacing and spacing < 64:
+            spacing *= 2
+        # A fixed grid keeps each octave's pixels the same from one frame to the next.
+        grid, reach = 16 * spacing, REACH * pose.scale
+        left, top = (pose.x - reach) // grid * grid, (pose.y - reach) // grid * grid
+        box = Box(left, top, pose.x + reach - left, pose.y + reach - top)
+        rows, columns = box.slices(frame.shape)
+        grey = to_grey(frame[rows.start : rows.stop : spacing, columns])[:, ::spacing]
+        if frame.ndim == 2 or spacing > 1:
+            grey = grey.copy()
+        return cls(grey, complex(columns.start, rows.start), spacing)
+
+    def octave(self, step: float) -> tuple[Image, complex, int]:
+        """The octave to sample every `step` frame pixels, with its origin and its spacing."""
+        index, spacing = 0, self.spacing
+        while step >= 2 * MIN_STEP * spacing and min(self.octaves[index].shape) >= 8:
+            index, spacing = index + 1, spacing * 2
+            if index == len(self.octaves):
+                self.octaves.append(_halve(self.octaves[-1]))
+        return self.octaves[index], self.origin + (spacing - self.spacing) * (0.5 + 0.5j), spacing
+
+    def view(self, points: Points, step: float) -> tuple[Image, Points]:
+        """The octave for `step`, with `points` in its coordinates."""
+        image, origin, spacing = self.octave(step)
+        return image, (points - (origin.real, origin.imag)) / spacing
+
+
+def shrunk_region(image: Image, box: Box, zoom: float) -> tuple[Image, Pose]:
+    """A copy of `box`, shrunk by area if `zoom` < 1, with the pose that maps the image onto it."""
+    rows, columns = box.slices(image.shape)
+    region = image[rows, columns]
+    if zoom >= 1 or min(region.shape[:2]) * zoom < 1:
+        return np.array(region, order="C"), Pose(-columns.start, -rows.start)
+    small = cv2.resize(region, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    return small, Pose((0.5 - columns.start) * zoom - 0.5, (0.5 - rows.start) * zoom - 0.5, zoom)

@@ -1,0 +1,134 @@
+"""The piecewise-affine warp between two shapes that share a mesh (Eq. 8-11)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import cv2
+import numpy as np
+
+from ..arrays import Array, Image, Points
+from ..lanes import kernel, load, store
+
+WIDE = 16
+RAMP = np.arange(WIDE, dtype=np.float32)
+OUTSIDE = -1
+_EDGE = -1e-9
+
+
+def barycentric_maps(vertices: Points, triangles: Array) -> Array:
+    """For each triangle, the `(3, 3)` matrix that takes `(x, y, 1)` to `(α, β, γ)`: Eq. 9-11.
+
+    A triangle with no area gets weights that put every pixel outside it.
+    """
+    (x1, x2, x3), (y1, y2, y3) = vertices[triangles].T
+    area = -x2 * y3 + x2 * y1 + x1 * y3 + x3 * y2 - x3 * y1 - x1 * y2
+    solid = np.abs(area) > 1e-12
+    area = np.where(solid, area, 1.0)
+    beta = np.stack([y1 - y3, x3 - x1, x1 * y3 - x3 * y1], 1) / area[:, None]
+    gamma = np.stack([y2 - y1, x1 - x2, x2 * y1 - x1 * y2], 1) / area[:, None]
+    alpha = (0, 0, 1) - (beta + gamma)
+    return np.where(solid[:, None, None], np.stack([alpha, beta, gamma], 1), (0.0, 0.0, -1.0))
+
+
+@kernel
+def _cover(maps: Array, bounds: Array, owners: Array) -> None:
+    """Write, for each pixel, the triangle in which none of its three weights is negative."""
+    for triangle in range(len(maps)):
+        m = maps[triangle]
+        for y in range(bounds[triangle, 1], bounds[triangle, 3]):
+            for x in range(bounds[triangle, 0], bounds[triangle, 2]):
+                beta = m[1, 0] * x + m[1, 1] * y + m[1, 2]
+                gamma = m[2, 0] * x + m[2, 1] * y + m[2, 2]
+                if beta >= _EDGE and gamma >= _EDGE and 1 - (beta + gamma) >= _EDGE:
+                    owners[y, x] = triangle
+
+
+@kernel
+def locate(runs: Array, maps: Array, triangles: Array, target: Points, n_pixels: int) -> Array:
+    """Eq. 8 for every pixel of a frame: its x and y in `target`, as `(2, n_pixels + WIDE)`.
+
+    Within a triangle Eq. 8 is affine, so along a run of pixels it is a start and a constant step.
+    """
+    affine = np.zeros((len(triangles) + 1, 2, 3), np.float32)  # the last row serves OUTSIDE
+    for triangle in range(len(triangles)):
+        for corner in range(3):
+            for axis in range(2):
+                position = target[triangles[triangle, corner], axis]
+                for term in range(3):
+                    affine[triangle, axis, term] += position * maps[triangle, corner, term]
+    twins = np.empty((2, n_pixels + WIDE), np.float32)
+    ramp = load(RAMP, 0, WIDE)
+    for run in range(len(runs)):
+        t, first = runs[run, 0], runs[run, 1]
+        columns, row = ramp + runs[run, 2], np.float32(runs[run, 3])
+        for axis in range(2):
+            offset = affine[t, axis, 1] * row + affine[t, axis, 2]
+            # This overshoots the run; the next run, which follows in memory, writes over it.
+            store(twins, axis * (n_pixels + WIDE) + first, columns * affine[t, axis, 0] + offset)
+    return twins
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A grid of pixels laid over a meshed shape, from which any other shape can be sampled."""
+
+    vertices: Points
+    triangles: Array
+    width: int
+    height: int
+
+    @classmethod
+    def around(cls, shape: Points, triangles: Array, size: float) -> Self:
+        """The frame that holds `shape` scaled by `size`, with a pixel to spare."""
+        vertices = (shape - shape.min(0)) * size + 1
+        width, height = np.ceil(vertices.max(0)).astype(int) + 2
+        return cls(vertices, triangles, int(width), int(height))
+
+    @cached_property
+    def maps(self) -> Array:
+        """See `barycentric_maps`."""
+        return barycentric_maps(self.vertices, self.triangles)
+
+    @cached_property
+    def owners(self) -> Array:
+        """`(height, width)`: the triangle that holds each pixel, or `OUTSIDE`."""
+        corners = np.nan_to_num(self.vertices)[self.triangles]
+        bounds = np.hstack([np.floor(corners.min(1)), np.ceil(corners.max(1)) + 1])
+        bounds = bounds.clip(0, (self.width, self.height) * 2).astype(np.int64)
+        owners = np.full((self.height, self.width), OUTSIDE, np.int32)
+        _cover(self.maps, bounds, owners)
+        return owners
+
+    @cached_property
+    def mask(self) -> Array:
+        """`(height, width)`: whether each pixel lies in the mesh."""
+        return np.asarray(self.owners != OUTSIDE)
+
+    @cached_property
+    def runs(self) -> Array:
+        """Rows of `(triangle, first pixel, x, y)`, each at most `WIDE` pixels of one triangle."""
+        starts = np.ones(self.owners.shape, bool)
+        starts[:, 1:] = self.owners[:, 1:] != self.owners[:, :-1]
+        starts[:, ::WIDE] = True
+        first = np.flatnonzero(starts)
+        y, x = np.divmod(first, self.width)
+        return np.column_stack([self.owners.ravel()[first], first, x, y]).astype(np.int32)
+
+    def weights_at(self, x: float, y: float) -> tuple[int, Array] | None:
+        """The triangle that holds a position, with its `(α, β, γ)`. `None` outside the mesh."""
+        weights = self.maps @ (x, y, 1)
+        triangle = int(weights.min(1).argmax())
+        return (triangle, weights[triangle]) if weights[triangle].min() >= _EDGE else None
+
+    def twins(self, target: Points) -> Array:
+        """`(2, height, width)`: where each pixel lies when the vertices move to `target`."""
+        n_pixels = self.width * self.height
+        target = np.array(target, np.float64, order="C").reshape(self.vertices.shape)
+        twins = locate(self.runs, self.maps, self.triangles, target, n_pixels)
+        return twins[:, :n_pixels].reshape(2, self.height, self.width)
+
+    def sample(self, image: Image, target: Points) -> Image:
+        """Warp the part of `image` under `target` into this frame. See `mask` for what counts."""
+        xs, ys = self.twins(target)
+        return cv2.remap(image, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -1,0 +1,1 @@
+"""Annotation formats, the model file, frame sources and result writers."""

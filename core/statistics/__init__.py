@@ -1,0 +1,1 @@
+"""PCA, LDA, and the shape, texture and combined models."""

@@ -1,0 +1,117 @@
+"""The linear shape model (Eq. 2-3) and its matching to points (Eq. 5-7)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ..arrays import Array, Points, check_array
+from ..errors import require
+from ..geometry.pose import Pose
+from ..geometry.procrustes import align_to, poses_onto, procrustes
+from .pca import Pca
+
+MAX_ROUNDS = 50
+PIN_NOISE = 0.004
+"""How far a pinned point is trusted, in object sizes."""
+
+
+@dataclass(frozen=True, eq=False)
+class ShapeModel:
+    """Shapes as `(x1, y1, x2, ...)`. The mean's longer side is 1, so a pose's scale is pixels."""
+
+    pca: Pca
+
+    def __post_init__(self) -> None:
+        check_array("the mean shape", self.pca.mean, np.float64, self.pca.mean.size // 2 * 2)
+        require(self.n_points >= 3, "a shape needs at least 3 points")
+        require(np.abs(self.mean).max() < 2 and np.ptp(self.mean, axis=0).max() > 0.5, "the mean shape is not of unit size")
+
+    @classmethod
+    def fit(cls, shapes: Array, *, share: float = 1.0, max_modes: int | None = None) -> Self:
+        """Align `(n_shapes, n_points, 2)` shapes and find their modes."""
+        mean, aligned = procrustes(shapes)
+        pca = Pca.fit(aligned.reshape(len(shapes), -1), share=share, max_modes=max_modes)
+        # Around the Procrustes mean, no mode can be mistaken for a change of pose.
+        return cls(replace(pca, mean=mean.ravel()))
+
+    @cached_property
+    def mean(self) -> Points:
+        """The mean shape, centred on the origin."""
+        return self.pca.mean.reshape(-1, 2)
+
+    @property
+    def n_points(self) -> int:
+        """How many landmarks a shape has."""
+        return len(self.mean)
+
+    @property
+    def n_modes(self) -> int:
+        """How many shape parameters there are."""
+        return self.pca.n_modes
+
+    def truncated(self, n_modes: int) -> Self:
+        """The same model with only its first modes."""
+        return type(self)(self.pca.truncated(n_modes))
+
+    def instance(self, params: Array) -> Points:
+        """Eq. 2, for one vector of parameters or a stack of them."""
+        return self.pca.instance(params).reshape(*np.shape(params)[:-1], -1, 2)
+
+    def project(self, shape: Points) -> Array:
+        """Eq. 7, for one shape in the model's own frame or a stack of them."""
+        return self.pca.project(shape.reshape(*shape.shape[:-2], -1))
+
+    def pose_of(self, points: Points) -> Pose:
+        """The pose that brings the mean shape nearest to `points`."""
+        return Pose.of(*map(complex, poses_onto(self.mean, points)))
+
+    def params_of(self, points: Points) -> Array:
+        """The parameters of shapes in any pose."""
+        return self.project(align_to(self.mean, points))
+
+
+def matching_rounds(
+    model: ShapeModel, target: Points, *, limit: float = np.inf, tolerance: float = 1e-6
+) -> Iterator[tuple[Pose, Array]]:
+    """Yield the pose and b after each round of Eq. 5-7, with b held within `limit` sigmas."""
+    bounds = limit * model.pca.sigmas
+    params = np.zeros(model.n_modes)
+    for _ in range(MAX_ROUNDS):
+        pose = Pose.between(model.instance(params), target)  # Eq. 5
+        local = pose.inverse().apply(target)  # Eq. 6
+        previous, params = params, model.project(local).clip(-bounds, bounds)  # Eq. 7
+        yield pose, params
+        if np.linalg.norm(params - previous) < tolerance:
+            break
+
+
+def match_shape(
+    model: ShapeModel, target: Points, *, limit: float = np.inf, tolerance: float = 1e-6
+) -> tuple[Pose, Array]:
+    """Find the pose and shape parameters whose instance lies nearest to `target`."""
+    *_, last = matching_rounds(model, target, limit=limit, tolerance=tolerance)
+    return last
+
+
+def follow_pins(model: ShapeModel, points: Points, pinned: Array, targets: Points) -> Points:
+    """Move the `pinned` landmarks to `targets`, and the others as the model says they would.
+
+    This is the most probable change of shape, under the model's Gaussian, given the pins' moves.
+    """
+    pose = model.pose_of(points)
+    x, y = model.mean.T
+    one, zero = np.ones_like(x), np.zeros_like(x)
+    similarity = np.stack([np.c_[x, y], np.c_[-y, x], np.c_[one, zero], np.c_[zero, one]])
+    directions = np.vstack(
+        [0.01 * similarity.reshape(4, -1), model.pca.modes * model.pca.sigmas[:, None] ** 0.5 * 0.1]
+    )
+    local = pose.inverse().apply(points)
+    moves = (pose.inverse().apply(targets) - local[pinned]).ravel()
+    seen = directions.reshape(len(directions), -1, 2)[:, pinned].reshape(len(directions), -1)
+    weights = np.linalg.solve(seen.T @ seen + PIN_NOISE**2 * np.eye(len(moves)), moves)
+    moved = pose.apply(local + (seen @ weights @ directions).reshape(-1, 2))
+    moved[pinned] = targets
+    return moved

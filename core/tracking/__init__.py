@@ -1,0 +1,1 @@
+"""From single fits to faces followed through a video."""

@@ -1,0 +1,1 @@
+"""From annotated pictures to a model, and its evaluation."""

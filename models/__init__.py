@@ -1,0 +1,1 @@
+"""The shipped face model and its card."""
