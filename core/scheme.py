@@ -6,8 +6,8 @@ import numpy as np
 
 from .arrays import Array, check_indices
 from .errors import require
+from .limits import MAX_POINTS
 
-MAX_POINTS = 1000
 Indices = tuple[int, ...]
 
 

@@ -107,8 +107,3 @@ def pool(sums: Array, centres: Points) -> Array:
         for at in range(first, first + N_FEATURES, ROW):
             store(features, at, sqrt(load(features, at, ROW) * gain))
     return features
-
-
-def describe(canvas: Array, centres: Points) -> Array:
-    """The features of the regions of a canvas."""
-    return pool(integrate(canvas), centres)

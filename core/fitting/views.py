@@ -38,6 +38,17 @@ def pose_of(state: Array) -> Pose:
     return Pose(x, y, math.hypot(a, b), -math.atan2(b, a))
 
 
+def pose_change(step: Array) -> Pose:
+    """The change of pose in a step, which is zero for none and is given in the current pose."""
+    a, b, x, y = step[:N_POSE].tolist()
+    return Pose.of(complex(1 + a, b), complex(x, y))
+
+
+def directions(shape: ShapeModel) -> Array:
+    """How each entry of a step moves the mean shape, as `(N_POSE + n_modes, 2 * n_points)`."""
+    return np.vstack([shape.pose_directions, shape.pca.modes])
+
+
 @kernel
 def _instance(state: Array, mean: Array, modes: Array) -> Points:
     flat = mean.copy()

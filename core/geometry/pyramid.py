@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ..arrays import Image, Points
+from ..errors import require
 from .box import Box
 from .pose import Pose
 
@@ -15,6 +16,11 @@ FINEST = 128
 """No level reads an object larger than this many pixels, so a larger one is shrunk."""
 MIN_STEP = 0.8
 """An octave serves a level while one pixel of the level spans at least this many of its own."""
+
+
+def check_size(size: int) -> None:
+    """Refuse a level's size that no training gives."""
+    require(8 <= size <= 4 * FINEST, f"a level of {size} pixels is out of range")
 
 
 def to_grey(image: Image) -> Image:
@@ -55,9 +61,9 @@ class Pyramid:
         box = Box(left, top, pose.x + reach - left, pose.y + reach - top)
         rows, columns = box.slices(frame.shape)
         grey = to_grey(frame[rows.start : rows.stop : spacing, columns])[:, ::spacing]
-        if frame.ndim == 2 or spacing > 1:
-            grey = grey.copy()
-        return cls(grey, complex(columns.start, rows.start), spacing)
+        whole = cls(grey, complex(columns.start, rows.start), spacing)
+        finest, origin, spacing = whole.octave(pose.scale / FINEST)
+        return cls(finest if finest.flags.owndata else finest.copy(), origin, spacing)
 
     def octave(self, step: float) -> tuple[Image, complex, int]:
         """The octave to sample every `step` frame pixels, with its origin and its spacing."""

@@ -7,12 +7,14 @@ from typing import Self
 import cv2
 import numpy as np
 
-from ..arrays import Array, Image, Points
+from ..arrays import Array, Image, Points, check_array, check_indices
+from ..errors import require
 from ..lanes import kernel, load, store
 
 WIDE = 16
 RAMP = np.arange(WIDE, dtype=np.float32)
 OUTSIDE = -1
+MAX_SIDE = 4096
 _EDGE = -1e-9
 
 
@@ -78,6 +80,13 @@ class Frame:
     width: int
     height: int
 
+    def __post_init__(self) -> None:
+        check_array("the vertices", self.vertices, np.float64, None, 2)
+        check_array("the mesh", self.triangles, np.int64, None, 3)
+        check_indices("the mesh", self.triangles, len(self.vertices))
+        sides = self.width, self.height
+        require(min(sides) > 0 and max(sides) <= MAX_SIDE, "a texture's size is out of range")
+
     @classmethod
     def around(cls, shape: Points, triangles: Array, size: float) -> Self:
         """The frame that holds `shape` scaled by `size`, with a pixel to spare."""
@@ -104,6 +113,15 @@ class Frame:
     def mask(self) -> Array:
         """`(height, width)`: whether each pixel lies in the mesh."""
         return np.asarray(self.owners != OUTSIDE)
+
+    @cached_property
+    def inside(self) -> Array:
+        """The flat indices of the pixels in the mesh."""
+        return np.flatnonzero(self.mask)
+
+    def flatten(self, picture: Array) -> Array:
+        """The values of a `(height, width, ...)` picture inside the mesh, as one vector."""
+        return picture.reshape(self.width * self.height, -1).take(self.inside, axis=0).ravel()
 
     @cached_property
     def runs(self) -> Array:

@@ -15,7 +15,9 @@ from .pca import Pca
 
 MAX_ROUNDS = 50
 PIN_NOISE = 0.004
-"""How far a pinned point is trusted, in object sizes."""
+PIN_POSE = 0.01
+PIN_SHAPE = 0.1
+"""How much of a pin's move is put down to the hand that placed it, to pose, and to shape."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,13 @@ class ShapeModel:
         return self.pca.mean.reshape(-1, 2)
 
     @property
+    def pose_directions(self) -> Array:
+        """How scaling, turning and the two shifts move the mean shape, as `(4, 2 * n_points)`."""
+        x, y = self.mean.T
+        one, zero = np.ones_like(x), np.zeros_like(x)
+        return np.stack([(x, y), (-y, x), (one, zero), (zero, one)]).transpose(0, 2, 1).reshape(4, -1)
+
+    @property
     def n_points(self) -> int:
         """How many landmarks a shape has."""
         return len(self.mean)
@@ -58,7 +67,11 @@ class ShapeModel:
 
     def instance(self, params: Array) -> Points:
         """Eq. 2, for one vector of parameters or a stack of them."""
-        return self.pca.instance(params).reshape(*np.shape(params)[:-1], -1, 2)
+        return self.pca.instance(params).reshape(*np.shape(params)[:-1], self.n_points, 2)
+
+    def padded(self, params: Array) -> Array:
+        """The first few parameters, followed by zeros for the other modes."""
+        return np.concatenate([params, np.zeros(self.n_modes - len(params))])
 
     def project(self, shape: Points) -> Array:
         """Eq. 7, for one shape in the model's own frame or a stack of them."""
@@ -102,12 +115,9 @@ def follow_pins(model: ShapeModel, points: Points, pinned: Array, targets: Point
     This is the most probable change of shape, under the model's Gaussian, given the pins' moves.
     """
     pose = model.pose_of(points)
-    x, y = model.mean.T
-    one, zero = np.ones_like(x), np.zeros_like(x)
-    similarity = np.stack([np.c_[x, y], np.c_[-y, x], np.c_[one, zero], np.c_[zero, one]])
-    directions = np.vstack(
-        [0.01 * similarity.reshape(4, -1), model.pca.modes * model.pca.sigmas[:, None] ** 0.5 * 0.1]
-    )
+    # A fit errs in its later modes by more than their variance suggests, hence the square root.
+    spreads = PIN_SHAPE * np.sqrt(model.pca.sigmas)
+    directions = np.vstack([PIN_POSE * model.pose_directions, model.pca.modes * spreads[:, None]])
     local = pose.inverse().apply(points)
     moves = (pose.inverse().apply(targets) - local[pinned]).ravel()
     seen = directions.reshape(len(directions), -1, 2)[:, pinned].reshape(len(directions), -1)

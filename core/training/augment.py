@@ -33,12 +33,10 @@ _FIELD = 5
 
 @dataclass(frozen=True, eq=False)
 class Variant:
-    """A varied picture of `samples[source]`, with its true landmarks."""
+    """A grey picture with its true landmarks."""
 
     pyramid: Pyramid
     points: Points
-    source: int
-    mirrored: bool
 
 
 def vary(
@@ -48,8 +46,7 @@ def vary(
     image, points = samples[source].grey(), samples[source].points
     if scheme.lids and rng.random() < LID_SHARE:
         image, points = close_lids(image, points, scheme, triangles, min(rng.uniform(0.5, 1.3), 0.97))
-    mirrored = bool(scheme.mirror_pairs) and rng.random() < 0.5
-    if mirrored:
+    if scheme.mirror_pairs and rng.random() < 0.5:
         image, points = mirror(image, points, scheme)
     size = rng.uniform(*SIZES)
     image, points = _deform(image, points, size, rng)
@@ -60,7 +57,15 @@ def vary(
     image = _relight(image, rng)
     if rng.random() < CUT_SHARE:
         image, points = _cut(image, points, rng)
-    return Variant(Pyramid(image), points, source, mirrored)
+    return Variant(Pyramid(image), points)
+
+
+def plain(sample: Sample, scheme: Scheme, *, mirrored: bool) -> Variant:
+    """A sample as it is, or its mirror image."""
+    image, points = sample.grey(), sample.points
+    if mirrored:
+        image, points = mirror(image, points, scheme)
+    return Variant(Pyramid(image), points)
 
 
 def mirror(image: Image, points: Points, scheme: Scheme) -> tuple[Image, Points]:

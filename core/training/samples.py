@@ -19,12 +19,11 @@ JPEG_QUALITY = 96
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """A crop, held compressed, with the landmarks and the detector's box in its coordinates."""
+    """A crop, held compressed, with the landmarks in its coordinates."""
 
     name: str
     jpeg: Array
     points: Points
-    box: Box | None = None
 
     @classmethod
     def cut(cls, name: str, image: Image, points: Points) -> Self:

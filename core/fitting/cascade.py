@@ -1,0 +1,79 @@
+"""`asm` and `aam`: from coarse to fine, each level predicts one step of pose and shape.
+
+The two differ in their evidence. `asm` looks at an upright patch around each landmark, wherever
+that now is. `aam` looks at the shape-free texture.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Array
+from ..geometry.pose import Pose
+from ..geometry.pyramid import Pyramid
+from ..lanes import kernel
+from ..statistics.shape import ShapeModel
+from .evidence import explain
+from .level import Level, Predictor
+from .trace import DEFAULT_OPTIONS, Fit, FitOptions, Step
+from .views import N_POSE, make_state, place, pose_of
+
+LIMIT = 7.0
+"""Shape parameters stay within this many standard deviations."""
+MAX_POSE_STEP = 0.5
+SMALL_STEP = 0.25
+"""Further steps at a level end once the landmarks move less than this many of its pixels."""
+
+
+@kernel
+def advance(state: Array, step: Array, bounds: Array) -> Array:
+    """The state after a step, whose change of pose is given in the current pose's own frame."""
+    moved = np.empty_like(state)
+    for i in range(len(state)):
+        value, bound = (step[i], MAX_POSE_STEP) if i < N_POSE else (state[i] + step[i], bounds[i - N_POSE])
+        moved[i] = min(value, bound) if value > -bound else -bound
+    factor = complex(state[0], state[1])
+    shift, factor = factor * complex(moved[2], moved[3]), factor * complex(1 + moved[0], moved[1])
+    moved[0], moved[1] = factor.real, factor.imag
+    moved[2], moved[3] = state[2] + shift.real, state[3] + shift.imag
+    return moved
+
+
+class Cascade:
+    """A fast fitter."""
+
+    def __init__(self, shape: ShapeModel, levels: Sequence[Level]) -> None:
+        self._shape = shape
+        self._predictors = [Predictor(shape, level) for level in levels]
+        self._bounds = LIMIT * shape.pca.sigmas
+        self._no_params = np.zeros(shape.n_modes)
+        self.sizes = tuple(level.layout.size for level in levels)
+
+    def fit(
+        self,
+        pyramid: Pyramid,
+        start: Pose,
+        options: FitOptions = DEFAULT_OPTIONS,
+        trace: list[Step] | None = None,
+    ) -> Fit:
+        """See `Fitter`."""
+        state, bounds = make_state(start, self._no_params), self._bounds
+        if options.n_modes is not None:
+            bounds = bounds * (np.arange(len(bounds)) < options.n_modes)
+        for index, predictor in enumerate(self._predictors):
+            for steps_left in range(options.max_steps or 1, 0, -1) if options.uses(index) else ():
+                before, state = state, advance(state, predictor.predict(pyramid, state), bounds)
+                if trace is not None:
+                    evidence = explain(self._shape, predictor, pyramid, before)
+                    trace.append(Step(index, self._unpack(state), evidence))
+                if steps_left > 1 and self._moved(before, state) * self.sizes[index] < SMALL_STEP:
+                    break
+        return self._unpack(state)
+
+    def _unpack(self, state: Array) -> Fit:
+        pca = self._shape.pca
+        return Fit(pose_of(state), state[N_POSE:], place(state, pca.mean, pca.modes, 0j, 1))
+
+    def _moved(self, before: Array, after: Array) -> float:
+        old, new = self._unpack(before), self._unpack(after)
+        return float(np.linalg.norm(new.points - old.points, axis=1).mean() / new.pose.scale)

@@ -1,0 +1,21 @@
+"""How far a finished fit can be believed, whichever method made it."""
+
+import math
+
+from ..geometry.pyramid import Pyramid
+from ..statistics.shape import ShapeModel
+from .level import Level, Predictor
+from .trace import Fit
+from .views import make_state
+
+
+class Judge:
+    """A level trained to tell fits that lie on the object from fits that have lost it."""
+
+    def __init__(self, shape: ShapeModel, level: Level) -> None:
+        self._predictor = Predictor(shape, level)
+
+    def confidence(self, pyramid: Pyramid, fit: Fit) -> float:
+        """The probability that `fit` is on the object."""
+        logit = float(self._predictor.predict(pyramid, make_state(fit.pose, fit.params))[0])
+        return 0.5 + 0.5 * math.tanh(logit / 2) if math.isfinite(logit) else 0.0

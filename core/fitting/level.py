@@ -1,0 +1,72 @@
+"""One level of a fast fitter: how it looks at the object, and what it has learned."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, check_array, check_indices
+from ..errors import require
+from ..geometry.pyramid import Pyramid, check_size
+from ..statistics.shape import ShapeModel
+from .features import N_FEATURES, integrate, pool
+from .network import MAX_MODES, Network, evaluate
+from .views import ShapeFreeView, UprightView, View
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The object's size in pixels, the landmarks that have a region, and the AAM's mesh."""
+
+    size: int
+    landmarks: Array
+    triangles: Array | None = None
+
+    def __post_init__(self) -> None:
+        check_size(self.size)
+        check_array("a level's landmarks", self.landmarks, np.int64, None)
+
+    def view(self, shape: ShapeModel) -> View:
+        """Shape-free if there is a mesh, upright if not."""
+        check_indices("a level", self.landmarks, shape.n_points)
+        if self.triangles is None:
+            return UprightView(shape, self.size, self.landmarks)
+        return ShapeFreeView(shape, self.size, self.landmarks, self.triangles)
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """A trained level. Its network's first layer works on the difference from `mean_features`."""
+
+    layout: Layout
+    mean_features: Array
+    network: Network
+    move_unit: float = 1.0
+    """An expert's proposed move of 1 is this many object sizes."""
+
+    def __post_init__(self) -> None:
+        n_regions = self.network.n_regions
+        require(len(self.layout.landmarks) == n_regions, "a level does not fit its network")
+        check_array("the mean features", self.mean_features, np.float32, n_regions, N_FEATURES)
+
+
+def observe(view: View, pyramid: Pyramid, state: Array) -> Array:
+    """The features of each region, `(n_regions, N_FEATURES)`."""
+    canvas, centres = view.look(pyramid, state)
+    return pool(integrate(canvas), centres)
+
+
+class Predictor:
+    """A level bound to a shape model, ready to run."""
+
+    def __init__(self, shape: ShapeModel, level: Level) -> None:
+        require(shape.n_modes <= MAX_MODES, f"a shape model has at most {MAX_MODES} modes")
+        self.level, self.view = level, level.layout.view(shape)
+        self._sigmas, self._network = shape.pca.sigmas, level.network.arrays
+
+    def respond(self, features: Array, state: Array) -> tuple[Array, Array]:
+        """See `evaluate`."""
+        return evaluate(features, state, self._sigmas, self._network)
+
+    def predict(self, pyramid: Pyramid, state: Array) -> Array:
+        """The network's outputs for an object in a given state."""
+        return self.respond(observe(self.view, pyramid, state), state)[0]

@@ -1,0 +1,130 @@
+"""What all four fitters share: their options, their result, and the trace of their steps."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from ..arrays import Array, Image, Points
+from ..geometry.pose import Pose
+from ..geometry.pyramid import Pyramid
+
+
+class Fit(NamedTuple):
+    """An instance of the shape model in an image."""
+
+    pose: Pose
+    params: Array
+    points: Points
+
+
+@dataclass(frozen=True)
+class FitOptions:
+    """Limits on a fit. `None` keeps what the method was trained for."""
+
+    n_modes: int | None = None
+    levels: tuple[int, ...] | None = None
+    """Which levels run, counted from the coarsest."""
+    max_steps: int | None = None
+    """The most steps at each level."""
+
+    def uses(self, level: int) -> bool:
+        """Whether a level runs."""
+        return self.levels is None or level in self.levels
+
+    def modes(self, available: int) -> int:
+        """How many of a level's modes are kept."""
+        return available if self.n_modes is None else min(self.n_modes, available)
+
+
+DEFAULT_OPTIONS = FitOptions()
+
+
+@dataclass(frozen=True, eq=False)
+class ProfileEvidence:
+    """`asm-classic`: what each landmark found along its normal."""
+
+    origins: Points
+    lines: Array
+    """`(n_points, 2, 2)`: the two ends of each sampled line."""
+    profiles: Array
+    """The normalised profile at the best place."""
+    expected: Array
+    """The mean profile in training."""
+    costs: Array
+    """The Mahalanobis distance at each place tried."""
+    proposed: Points
+
+
+@dataclass(frozen=True, eq=False)
+class TextureEvidence:
+    """`aam-classic`: one candidate, with BGRA pictures of g_s, g_m and δg."""
+
+    sampled: Image
+    modelled: Image
+    difference: Image
+    energy: float
+    k: float
+    """The share of the predicted step that was tried; 0 where a level begins."""
+
+
+@dataclass(frozen=True, eq=False)
+class ExpertEvidence:
+    """`asm`: what each of a level's experts saw and proposed."""
+
+    landmarks: Array
+    origins: Points
+    outlines: Array
+    """`(n_landmarks, 4, 2)`: the corners of each patch in the image."""
+    patches: Array
+    proposed: Points
+    probes: Array
+    votes: Array
+    """Both `(n_probes, n_landmarks, 2)`: places around each landmark, and where its expert sends
+    it from there. An expert that is sure sends it to one spot from everywhere."""
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureEvidence:
+    """`aam`: the shape-free texture, its features, and each region's part in the step."""
+
+    landmarks: Array
+    origins: Points
+    canvas: Image
+    centres: Points
+    features: Array
+    """`(n_landmarks, GRID, GRID, N_CHANNELS)`."""
+    modelled: Array
+    """The model's mean features, in the same layout. The step is computed from the difference."""
+    contributions: Array
+    """How far each region moves the shape along the step, as a share of the step."""
+
+
+Evidence = ProfileEvidence | TextureEvidence | ExpertEvidence | FeatureEvidence
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """Where one step led, and why. A step that was not accepted leaves the fit where it was."""
+
+    level: int
+    fit: Fit
+    evidence: Evidence | None = None
+    accepted: bool = True
+
+
+class Fitter(Protocol):
+    """Moves the mean shape from a start onto the object. One may serve many threads at once."""
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """The object's size in pixels at each level."""
+        ...
+
+    def fit(
+        self,
+        pyramid: Pyramid,
+        start: Pose,
+        options: FitOptions = DEFAULT_OPTIONS,
+        trace: list[Step] | None = None,
+    ) -> Fit:
+        """Fit, and append each step to `trace` if there is one."""
+        ...

@@ -1,0 +1,32 @@
+"""From what a user types to a source of frames."""
+
+from pathlib import Path
+
+from ..model import Model
+from .camera import Camera, CameraMode
+from .demo import Demo
+from .files import check_readable
+from .images import IMAGE_SUFFIXES, images_in
+from .sources import Pictures, Source, VideoFile
+
+DEMO = "demo"
+
+
+def camera_number(spec: str) -> int | None:
+    """The camera that `spec` names, if it names one."""
+    return int(spec) if spec.isdecimal() and len(spec) < 4 and not Path(spec).exists() else None
+
+
+def open_source(spec: str, model: Model, mode: CameraMode | None = None, *, patient: bool = False) -> Source:
+    """Open a camera number, a video, a picture, a folder of pictures, or `demo`."""
+    path = Path(spec)
+    if spec == DEMO:
+        return Demo(model)
+    if (index := camera_number(spec)) is not None:
+        return Camera(index, mode, patient=patient)
+    if path.is_dir():
+        return Pictures(path.absolute().name, images_in(path))
+    if path.suffix.lower() in IMAGE_SUFFIXES:
+        check_readable(path)
+        return Pictures(path.name, [path])
+    return VideoFile(path)

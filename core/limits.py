@@ -1,0 +1,10 @@
+"""The largest inputs that facefit accepts. Anything past them is refused at once."""
+
+MAX_PIXELS = 150_000_000
+MAX_IMAGE_BYTES = 1 << 30
+MAX_ANNOTATION_BYTES = 512 << 20
+MAX_MODEL_BYTES = 512 << 20
+"""Of a model's arrays, once unpacked."""
+MAX_POINTS = 1000
+MAX_COORDINATE = 1e6
+MAX_FACES = 64

@@ -1,0 +1,52 @@
+"""The hand-over between two threads."""
+
+import threading
+from collections import deque
+from typing import Generic, TypeVar
+
+_Item = TypeVar("_Item")
+
+
+class Channel(Generic[_Item]):
+    """A bounded queue that can be closed. When full, a lossy one drops its oldest item and a
+    lossless one makes the sender wait."""
+
+    def __init__(self, capacity: int, *, lossy: bool) -> None:
+        self.n_dropped = 0
+        self.closed = False
+        self._items: deque[_Item] = deque()
+        self._capacity, self._lossy = capacity, lossy
+        self._changed = threading.Condition()
+        self._woken = False
+
+    def put(self, item: _Item) -> None:
+        """Send an item. It is discarded if the channel is closed."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._lossy or self.closed or len(self._items) < self._capacity)
+            if self.closed:
+                return
+            if len(self._items) == self._capacity:
+                self._items.popleft()
+                self.n_dropped += 1
+            self._items.append(item)
+            self._changed.notify_all()
+
+    def get(self) -> _Item | None:
+        """Wait for the oldest item. `None` after `wake`, or once closed and empty."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._items or self.closed or self._woken)
+            self._woken = False
+            self._changed.notify_all()
+            return self._items.popleft() if self._items else None
+
+    def wake(self) -> None:
+        """Make the next `get` return even with nothing to give."""
+        with self._changed:
+            self._woken = True
+            self._changed.notify_all()
+
+    def close(self) -> None:
+        """Accept no more. What is queued can still be taken."""
+        with self._changed:
+            self.closed = True
+            self._changed.notify_all()

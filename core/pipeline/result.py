@@ -1,0 +1,43 @@
+"""What goes into the tracking stage, and what comes out."""
+
+from dataclasses import dataclass
+
+from ..io.sources import Shot
+from ..methods import DEFAULT_METHOD
+from ..model import Model
+from ..statistics.synthesis import Synthesis
+from ..tracking.attempt import Attempt
+from ..tracking.detector import MIN_SIZE
+from ..tracking.face import Face
+from ..tracking.head_pose import FIELD_OF_VIEW
+from ..tracking.smoothing import DEFAULT_STRENGTH
+from ..tracking.tracker import State
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to track. See `Tracker`."""
+
+    model: Model
+    method: str = DEFAULT_METHOD
+    max_faces: int = 1
+    smoothing: float = DEFAULT_STRENGTH
+    field_of_view: float = FIELD_OF_VIEW
+    min_size: float = MIN_SIZE
+    synthesize: bool = False
+    """Whether each face's texture is sampled and reconstructed. It does not affect the fit."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One tracked frame. Nothing in it changes after it is made."""
+
+    shot: Shot
+    settings: Settings
+    state: State
+    faces: tuple[Face, ...]
+    syntheses: tuple[Synthesis, ...]
+    """One for each face, if they were asked for."""
+    attempt: Attempt | None
+    milliseconds: dict[str, float]
+    """By stage."""

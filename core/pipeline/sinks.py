@@ -1,0 +1,191 @@
+"""Where results go: files and streams, each written on a thread of its own."""
+
+import json
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Protocol, TextIO
+
+from ..arrays import Image
+from ..io.files import write_text
+from ..io.tables import CsvFormat, json_line
+from ..io.video_writer import VideoWriter
+from ..tracking.head_pose import EYE_SPAN
+from .channel import Channel
+from .result import Result, Settings
+
+TEXT_BACKLOG = 10_000
+VIDEO_BACKLOG = 16
+
+
+class Sink(Protocol):
+    """Takes results in two stages, so that a backlog holds no more than it must."""
+
+    name: str
+    backlog: int
+
+    def prepare(self, result: Result) -> Any:
+        """On the tracking thread: the part of a result that `write` needs."""
+        ...
+
+    def write(self, item: Any) -> None:
+        """On the writer's thread. The first call creates the output."""
+        ...
+
+    def close(self) -> None:
+        """On the writer's thread."""
+        ...
+
+
+def sidecar_path(csv: Path) -> Path:
+    """The JSON file that says how a CSV file was made."""
+    return csv.with_suffix(".json")
+
+
+class CsvSink:
+    """A CSV file that holds only whole rows at every moment, and its sidecar."""
+
+    backlog = TEXT_BACKLOG
+
+    def __init__(self, path: Path, settings: Settings, source_name: str) -> None:
+        self.name, self._path, self._format = str(path), path, CsvFormat(settings.model)
+        self._file: Any = None
+        self._size = 0
+        self._record = {
+            "facefit": version("facefit"),
+            "source": source_name,
+            "model": settings.model.card.name,
+            "model_id": settings.model.fingerprint,
+            "method": settings.method,
+            "smoothing": settings.smoothing,
+            "field_of_view": settings.field_of_view,
+            "max_faces": settings.max_faces,
+            "eye_span_mm": EYE_SPAN,
+        }
+
+    def prepare(self, result: Result) -> str:
+        """See `Sink`."""
+        return self._format.rows(result.shot.index, result.shot.timestamp, result.faces)
+
+    def write(self, item: str) -> None:
+        """See `Sink`."""
+        if self._file is None:
+            write_text(sidecar_path(self._path), json.dumps(self._record, indent=2) + "\n")
+            self._file, item = self._path.open("wb", buffering=0), self._format.header + item
+        data = item.encode()
+        try:
+            written = 0
+            while written < len(data):
+                written += self._file.write(data[written:])
+        except OSError:
+            with suppress(OSError):
+                self._file.truncate(self._size)
+            raise
+        self._size += len(data)
+
+    def close(self) -> None:
+        """See `Sink`."""
+        if self._file is not None:
+            self._file.close()
+
+
+class JsonLinesSink:
+    """One line of JSON for each frame, flushed at once."""
+
+    name = "standard output"
+    backlog = TEXT_BACKLOG
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def prepare(self, result: Result) -> str:
+        """See `Sink`."""
+        return json_line(result.shot.index, result.shot.timestamp, result.faces)
+
+    def write(self, item: str) -> None:
+        """See `Sink`."""
+        self._stream.write(item)
+        self._stream.flush()
+
+    def close(self) -> None:
+        """The stream is the caller's to close."""
+
+
+class VideoSink:
+    """A video of whatever `draw` makes of each result."""
+
+    backlog = VIDEO_BACKLOG
+
+    def __init__(self, path: Path, rate: float, draw: Callable[[Result], Image]) -> None:
+        self.name, self._path, self._rate, self._draw = str(path), path, rate, draw
+        self._writer: VideoWriter | None = None
+
+    def prepare(self, result: Result) -> Result:
+        """See `Sink`."""
+        return result
+
+    def write(self, item: Result) -> None:
+        """See `Sink`."""
+        if self._writer is None:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._writer = VideoWriter(self._path, self._rate)
+        self._writer.write(self._draw(item), item.shot.timestamp)
+
+    def close(self) -> None:
+        """See `Sink`."""
+        if self._writer is not None:
+            self._writer.close()
+
+
+class Writer:
+    """Runs a sink. A `lossy` one drops frames when its disk is slow, and counts them."""
+
+    def __init__(self, sink: Sink, *, lossy: bool) -> None:
+        self.sink = sink
+        self.n_written = 0
+        self.error: Exception | None = None
+        self._queue: Channel[Any] = Channel(sink.backlog, lossy=lossy)
+        self._thread = threading.Thread(target=self._drain, name="writer")
+        self._thread.start()
+
+    def send(self, result: Result) -> None:
+        """Queue a result."""
+        if not self._queue.closed:
+            self._queue.put(self.sink.prepare(result))
+
+    def close(self) -> None:
+        """Take no more. The backlog is still written."""
+        self._queue.close()
+
+    def wait(self) -> None:
+        """Return once the output is finished."""
+        self._thread.join()
+
+    @property
+    def finished(self) -> bool:
+        """Whether the output is closed."""
+        return not self._thread.is_alive()
+
+    @property
+    def summary(self) -> str:
+        """What became of the output, in one line."""
+        if self.error is not None:
+            cause = getattr(self.error, "strerror", None) or self.error
+            return f"{self.sink.name}: writing stopped after {self.n_written} frames: {cause}"
+        dropped = self._queue.n_dropped
+        note = f"; {dropped} were dropped because writing fell behind" if dropped else ""
+        return f"Wrote {self.n_written} frames to {self.sink.name}{note}"
+
+    def _drain(self) -> None:
+        try:
+            try:
+                while (item := self._queue.get()) is not None:
+                    self.sink.write(item)
+                    self.n_written += 1
+            finally:
+                self._queue.close()
+                self.sink.close()
+        except Exception as error:  # the owner reports it; this thread has nobody to tell
+            self.error = error

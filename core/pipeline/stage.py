@@ -1,0 +1,65 @@
+"""The tracking stage: one shot in, one result out."""
+
+import time
+
+from ..io.sources import Shot
+from ..statistics.synthesis import Synthesis
+from ..tracking.detector import Detector, HogDetector
+from ..tracking.tracker import Tracker
+from .background_detector import BackgroundDetector
+from .result import Result, Settings
+
+
+class Stage:
+    """Keeps a tracker in step with changing settings. It belongs to one thread."""
+
+    def __init__(self, settings: Settings, *, live: bool) -> None:
+        self._live = live
+        self._background: BackgroundDetector | None = None
+        self._shot: Shot | None = None
+        self._build(settings)
+
+    def _build(self, settings: Settings) -> None:
+        self.close()
+        self._detector = HogDetector(settings.model.detector, settings.min_size)
+        self._background = BackgroundDetector(self._detector) if self._live else None
+        self.tracker = Tracker(settings.model)
+
+    def process(self, shot: Shot, settings: Settings, *, hurried: bool) -> Result:
+        """Track a shot. If `hurried`, more frames are coming, and detection need not be awaited."""
+        if settings.model is not self.tracker.model:
+            self._build(settings)
+        tracker, background = self.tracker, self._background
+        tracker.configure(settings.method, settings.max_faces, settings.smoothing, settings.field_of_view)
+        self._detector.min_size = settings.min_size
+        detector: Detector = background if background and hurried else self._detector
+        if shot.path is not None:
+            detector = _StillDetector(self._detector)
+            if self._shot is not None and shot is not self._shot:
+                tracker.reset()
+        tracker.detector, self._shot = detector, shot
+
+        began = time.perf_counter()
+        faces = tuple(tracker.update(shot.image, shot.timestamp))
+        tracked = time.perf_counter()
+        texture = settings.model.appearance.texture
+        syntheses = tuple(Synthesis.of(texture, shot.image, face.points) for face in faces if settings.synthesize)
+        for synthesis in syntheses:
+            _ = synthesis.patch  # made here, so that the GUI thread only paints
+        seconds = {
+            "detect": background.scan_seconds if background else 0.0,
+            "track": tracked - began,
+            "texture": time.perf_counter() - tracked,
+        }
+        milliseconds = {stage: 1000 * value for stage, value in seconds.items()}
+        return Result(shot, settings, tracker.state, faces, syntheses, tracker.attempt, milliseconds)
+
+    def close(self) -> None:
+        """End the detector's thread, if there is one."""
+        if self._background is not None:
+            self._background.close()
+
+
+class _StillDetector:
+    def __init__(self, detector: HogDetector) -> None:
+        self.detect = detector.detect_still

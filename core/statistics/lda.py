@@ -1,0 +1,44 @@
+"""Linear discriminant analysis: the directions that best tell labelled classes apart."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import require
+
+SHRINKAGE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Lda:
+    """`directions` has one row for each discriminant, the best first."""
+
+    mean: Array
+    directions: Array
+
+    @classmethod
+    def fit(cls, samples: Array, labels: Array, *, shrinkage: float = SHRINKAGE) -> Self:
+        """Maximise the scatter between classes over the scatter within them.
+
+        `shrinkage`, from 0 to 1, pulls the within-class covariance towards a sphere, which keeps
+        it invertible when there are fewer samples than values.
+        """
+        classes, index, counts = np.unique(labels, return_inverse=True, return_counts=True)
+        require(len(classes) > 1, "LDA needs at least two classes")
+        mean = samples.mean(0)
+        centres = np.array([samples[index == k].mean(0) for k in range(len(classes))])
+        scatter = samples - centres[index]
+        within = scatter.T @ scatter / len(samples)
+        sphere = (np.trace(within) / len(within) or 1.0) * np.eye(len(within))
+        within = (1 - shrinkage) * within + shrinkage * sphere
+        # In coordinates where `within` is the identity, LDA is the PCA of the class centres.
+        whiten = np.linalg.inv(np.linalg.cholesky(within))
+        between = (centres - mean) * np.sqrt(counts)[:, None] @ whiten.T
+        axes = np.linalg.svd(between, full_matrices=False).Vh[: len(classes) - 1]
+        return cls(mean, axes @ whiten)
+
+    def project(self, samples: Array) -> Array:
+        """The coordinates of samples along the discriminants."""
+        return np.asarray((samples - self.mean) @ self.directions.T)

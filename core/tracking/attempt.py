@@ -1,0 +1,31 @@
+"""One fit from one start, with how far it can be believed."""
+
+from typing import NamedTuple
+
+from ..arrays import Image
+from ..fitting.trace import Fit
+from ..geometry.pose import Pose
+from ..geometry.pyramid import Pyramid
+from ..model import Model
+
+
+class Attempt(NamedTuple):
+    """Fitting `pyramid` from `start` again gives exactly `fit`."""
+
+    pyramid: Pyramid
+    start: Pose
+    fit: Fit
+    confidence: float
+
+
+def attempt(model: Model, method: str, frame: Image, start: Pose) -> Attempt:
+    """Fit the mean shape from `start`, and judge the result."""
+    pyramid = Pyramid.around(frame, start)
+    fit = model.fitter(method).fit(pyramid, start)
+    return Attempt(pyramid, start, fit, model.judge.confidence(pyramid, fit))
+
+
+def same_place(first: Pose, second: Pose) -> bool:
+    """Whether two poses can only be on the same object."""
+    larger, smaller = max(first.scale, second.scale), min(first.scale, second.scale)
+    return abs(first.shift - second.shift) < 0.4 * larger and smaller > 0.4 * larger

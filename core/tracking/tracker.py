@@ -1,0 +1,270 @@
+"""Faces followed through a video: found by the detector, then fitted from frame to frame."""
+
+import math
+from enum import StrEnum
+from functools import partial
+
+import cv2
+import numpy as np
+
+from ..arrays import Image
+from ..errors import FacefitError, require
+from ..geometry.box import Box
+from ..geometry.pose import Pose
+from ..limits import MAX_FACES, MAX_PIXELS
+from ..methods import DEFAULT_METHOD
+from ..model import Model
+from .attempt import Attempt, attempt, same_place
+from .detector import Detector, HogDetector
+from .face import Face
+from .head_pose import FIELD_OF_VIEW, Camera
+from .smoothing import DEFAULT_STRENGTH
+from .track import FOUND, HELD, RESCUES, Track, Try, in_frame, settle
+
+MEMORY = 3.0
+"""Seconds for which a lost face keeps its id, and its place against bystanders."""
+WATCH = 15.0
+"""Seconds for which the place where the last face was lost is still tried in every frame."""
+NEAR = 1.5
+"""A face found within this many of its sizes of a lost one is that one."""
+SCAN_PERIOD = 0.25
+"""Seconds between looks for one more face, while all known ones are held."""
+KEEPSAKE_PERIOD = 0.5
+KEEPSAKE_HEIGHT = 360
+MAX_BYSTANDERS = 4
+
+
+class State(StrEnum):
+    """What the tracker is doing."""
+
+    SEARCHING = "searching"
+    TRACKING = "tracking"
+    LOST = "lost"
+
+
+class Tracker:
+    """Tracks up to `max_faces` faces. Use one tracker for one video, from one thread at a time.
+
+    `smoothing` runs from 0 (off) to 1. `field_of_view` is in degrees across the frame's longer
+    side, and affects only the head pose. `detector` defaults to the model's own, run in step.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        method: str = DEFAULT_METHOD,
+        max_faces: int = 1,
+        smoothing: float = DEFAULT_STRENGTH,
+        *,
+        field_of_view: float = FIELD_OF_VIEW,
+        detector: Detector | None = None,
+    ) -> None:
+        self.model = model
+        self.detector = detector or HogDetector(model.detector)
+        self._camera = Camera(0, 0)
+        self.reset()
+        self.configure(method, max_faces, smoothing, field_of_view)
+
+    def configure(self, method: str, max_faces: int, smoothing: float, field_of_view: float) -> None:
+        """Change the settings without losing the tracks."""
+        self.model.fitter(method)
+        require(1 <= max_faces <= MAX_FACES, f"the number of faces must be 1 to {MAX_FACES}")
+        require(0 <= smoothing <= 1, "smoothing must be 0 to 1")
+        require(5 <= field_of_view <= 170, "the field of view must be 5 to 170 degrees")
+        self.method, self.max_faces, self.smoothing = method, max_faces, smoothing
+        self._camera = self._camera._replace(field_of_view=field_of_view)
+        for extra in self._shown()[max_faces:]:
+            self._tracks.remove(extra)
+
+    def reset(self) -> None:
+        """Forget every face, as at a cut to another scene."""
+        self._tracks: list[Track] = []
+        self._next_id = 0
+        self._time = self._scanned_at = self._kept_at = -math.inf
+        self._keepsake: tuple[Image, float, list[Pose]] | None = None
+        self._request: Box | complex | None = None
+
+    def start_from(self, box: Box) -> None:
+        """In the next frame, track the object that `box` fits tightly around."""
+        require(box.width >= 1 and box.height >= 1 and math.isfinite(sum(box)), "the box has no area")
+        self._request = box
+
+    def choose(self, x: float, y: float) -> None:
+        """In the next frame, track the face at this pixel, in place of another if need be."""
+        self._request = complex(x, y)
+
+    @property
+    def state(self) -> State:
+        """Tracking if any face is held; lost for a few seconds after the last one was."""
+        shown = self._shown()
+        if any(track.held for track in shown):
+            return State.TRACKING
+        return State.LOST if any(map(self._remembered, shown)) else State.SEARCHING
+
+    @property
+    def attempt(self) -> Attempt | None:
+        """The newest frame's fit of the first face, even if that fit lost it."""
+        shown = sorted(filter(self._remembered, self._shown()), key=lambda track: not track.held)
+        return shown[0].attempt if shown else None
+
+    def update(self, frame: Image, timestamp: float) -> list[Face]:
+        """The faces in the next frame (`uint8` BGR, BGRA or grey), taken at `timestamp` seconds."""
+        frame = checked_frame(frame)
+        require(math.isfinite(timestamp), "the timestamp is not a finite number")
+        self._keep_in_step(frame, timestamp)
+        try_from = partial(attempt, self.model, self.method, frame)
+        self._follow(try_from)
+        if self._request is not None:
+            self._obey(frame, try_from)
+        faces = self._n_held()
+        if faces < self.max_faces:
+            self._search(frame, try_from, at_leisure=faces > 0 and faces == len(self._shown()))
+        elif timestamp - self._kept_at >= KEEPSAKE_PERIOD:
+            self._keep(frame)
+        return [
+            track.report(track.id, self.smoothing, self._camera)
+            for track in self._tracks
+            if track.held and track.id is not None
+        ]
+
+    def _shown(self) -> list[Track]:
+        return [track for track in self._tracks if track.id is not None]
+
+    def _n_held(self) -> int:
+        return sum(track.held for track in self._shown())
+
+    def _remembered(self, track: Track) -> bool:
+        return self._time - track.seen_at <= MEMORY
+
+    def _keep_in_step(self, frame: Image, timestamp: float) -> None:
+        """Carry the tracks over a clock that went back, or a change of resolution."""
+        if timestamp < self._time:
+            self._scanned_at = self._kept_at = -math.inf
+            for track in self._tracks:
+                track.seen_at += timestamp - self._time
+        self._time = timestamp
+        height, width = frame.shape[:2]
+        if (width, height) != self._camera[:2]:
+            for track in self._tracks:
+                old, pose = self._camera, track.pose
+                zoom = height / old.height
+                track.pose = Pose((pose.x - old.width / 2) * zoom + width / 2, pose.y * zoom, pose.scale * zoom, pose.angle)
+            self._camera, self._keepsake = self._camera._replace(width=width, height=height), None
+
+    def _follow(self, try_from: Try) -> None:
+        """Move every track on. Where two land on one face, the one that expected it keeps it."""
+        now, tracks = self._time, self._tracks
+        hopeful = [track for track in tracks if track.follow(try_from, now, self._camera)]
+        if len(hopeful) > 1:
+            hopeful.sort(key=lambda track: (not track.held, track.surprise(track.attempt.fit.pose, now)))
+        winners: list[Track] = []
+        for track in hopeful:
+            if not any(other.covers(track.attempt.fit.pose) for other in winners):
+                if not self._remembered(track):
+                    track.id = self._new_id()
+                track.accept(track.attempt, now)
+                winners.append(track)
+        if len(winners) < len(tracks):
+            for track in tracks:
+                track.held = track in winners
+            self._tracks = [track for track in tracks if track.held or self._worth_watching(track)]
+
+    def _worth_watching(self, lost: Track) -> bool:
+        if lost.id is None:
+            return False
+        return self._remembered(lost) or (len(self._tracks) == 1 and self._time - lost.seen_at < WATCH)
+
+    def _search(self, frame: Image, try_from: Try, *, at_leisure: bool) -> None:
+        """Give free places to waiting bystanders, then to whatever the detector finds."""
+        for track in self._tracks:
+            if track.id is None and self._has_room():
+                track.id = self._new_id()
+        if at_leisure and self._time - self._scanned_at < SCAN_PERIOD:
+            return
+        self._scanned_at = self._time
+        for box in self.detector.detect(frame):
+            start = box.pose.after(self.model.detector_start)
+            if self._n_held() < self.max_faces and not self._covered(start):
+                found = settle(try_from, try_from(start))
+                if self._believable(found, FOUND):
+                    self._admit(found, box)
+
+    def _admit(self, found: Attempt, box: Box) -> None:
+        """Decide whether a detected face is a lost one, a new one, or a bystander."""
+        pose = found.fit.pose
+        lost = [track for track in self._shown() if not track.held and self._remembered(track)]
+        nearest = min(lost, key=lambda track: track.surprise(pose, self._time), default=None)
+        if nearest is not None:
+            plausible = nearest.surprise(pose, self._time) < NEAR or not self._has_room()
+            if plausible and not self._stood_by(pose):
+                nearest.box = box
+                nearest.accept(found, self._time)
+                return
+        track = Track(self.model, found, box, self._time)
+        if self._has_room():
+            track.id = self._new_id()
+        if len(self._tracks) < self.max_faces + MAX_BYSTANDERS:
+            self._tracks.append(track)
+
+    def _obey(self, frame: Image, try_from: Try) -> None:
+        """Start the track that the user asked for."""
+        request, self._request = self._request, None
+        if isinstance(request, Box):
+            starts = [(request, request.pose.after(self.model.box_start))]
+        else:
+            boxes = HogDetector(self.model.detector).detect_still(frame)
+            starts = [(box, box.pose.after(self.model.detector_start)) for box in boxes]
+            starts += [(t.box, t.pose) for t in self._tracks if t.held]
+            starts = [(box, pose) for box, pose in starts if abs(pose.shift - (request or 0)) < 0.75 * pose.scale]
+            starts.sort(key=lambda start: abs(start[1].shift - (request or 0)))
+        for box, start in starts[:1]:
+            tries = (settle(try_from, try_from(start.after(nudge))) for nudge in RESCUES)
+            found = next((tried for tried in tries if tried.confidence >= HELD), None)
+            if found is None or any(track.covers(found.fit.pose) for track in self._shown()):
+                return
+            kept = sorted(self._shown(), key=lambda track: not track.held)[: self.max_faces - 1]
+            self._tracks, self._kept_at = [*kept, Track(self.model, found, box, self._time)], -math.inf
+            self._tracks[-1].id = self._new_id()
+
+    def _keep(self, frame: Image) -> None:
+        """Note the scene while everyone is held, to tell later who else was already there."""
+        self._tracks = [track for track in self._shown() if track.held]
+        zoom = min(1.0, KEEPSAKE_HEIGHT / frame.shape[0])
+        small = cv2.resize(frame, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_NEAREST)
+        self._keepsake, self._kept_at = (small, zoom, [t.pose for t in self._tracks]), self._time
+
+    def _stood_by(self, pose: Pose) -> bool:
+        """Whether this face was in view together with the tracked ones, and so is none of them."""
+        if self._keepsake is None:
+            return False
+        small, zoom, tracked = self._keepsake
+        starts = (Pose(scale=zoom).after(pose).after(nudge) for nudge in RESCUES)
+        earlier = (attempt(self.model, DEFAULT_METHOD, small, start) for start in starts)
+        places = (Pose(scale=1 / zoom).after(e.fit.pose) for e in earlier if e.confidence >= FOUND)
+        return any(not any(same_place(place, other) for other in tracked) for place in places)
+
+    def _believable(self, found: Attempt, confidence: float) -> bool:
+        pose = found.fit.pose
+        return found.confidence >= confidence and in_frame(pose, self._camera) and not self._covered(pose)
+
+    def _covered(self, pose: Pose) -> bool:
+        return any(track.covers(pose) for track in self._tracks)
+
+    def _has_room(self) -> bool:
+        return sum(map(self._remembered, self._shown())) < self.max_faces
+
+    def _new_id(self) -> int:
+        self._next_id += 1
+        return self._next_id - 1
+
+
+def checked_frame(frame: Image) -> Image:
+    """A frame as `uint8` grey or BGR, or an error that says what is wrong with it."""
+    require(isinstance(frame, np.ndarray), f"a frame is a NumPy array, not {type(frame).__name__}")
+    if frame.dtype != np.uint8:
+        raise FacefitError(f"a frame holds uint8 values from 0 to 255, not {frame.dtype}; convert it first")
+    channels = frame.shape[2:]
+    if frame.ndim < 2 or channels not in ((), (1,), (3,), (4,)) or frame.size == 0:
+        raise FacefitError(f"a frame is (height, width) or (height, width, 3), not {frame.shape}")
+    require(frame.shape[0] * frame.shape[1] <= MAX_PIXELS, "the frame is past the limit on pixels")
+    return frame[..., 0] if channels == (1,) else frame

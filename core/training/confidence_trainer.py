@@ -1,0 +1,70 @@
+"""Training the confidence on finished fits, half of them started where they cannot succeed."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from ..arrays import Array
+from ..fitting.level import Layout, Level
+from ..fitting.network import N_OUTPUTS
+from ..fitting.views import N_POSE
+from ..geometry.pose import as_complex, as_points
+from .bank import Bank, Starts
+from .cascade_trainer import CascadeTrainer
+from .learner import WINDOW, Examples, descend
+
+LEVEL = 1
+"""The confidence looks as this level of `asm` does, and begins from its experts."""
+BORDERLINE = 0.12
+"""A fit whose landmarks are this many object sizes off is as likely called lost as held."""
+SHARPNESS = 60.0
+FAR_SHARE = 0.55
+JITTER = 0.012
+
+
+def _far_errors(count: int, rng: Generator) -> Array:
+    """Poses beside the object, on a part of it, or turned any way."""
+    spin = np.where(rng.random(count) < 0.5, rng.uniform(-np.pi, np.pi, count), rng.normal(0, 0.4, count))
+    turns = np.exp(rng.uniform(-1.3, 0.4, count) + 1j * spin) - 1
+    shifts = rng.uniform(0.1, 0.85, count) * np.exp(2j * np.pi * rng.random(count))
+    return np.hstack([as_points(turns), as_points(shifts)])
+
+
+def finished_fits(bank: Bank, starts: Starts, trainer: CascadeTrainer, count: int, rng: Generator) -> tuple[Array, Array]:
+    """Rows of `bank`, and the states in which fits of them ended."""
+    rows, predictors = rng.integers(len(bank), size=count), trainer.predictors
+    far = rng.random((count, 1)) < FAR_SHARE
+    errors = np.where(far, _far_errors(count, rng), starts.draw(count, rng))
+    states = bank.fitted(rows, bank.mean_shapes(rows, errors), predictors)
+    # A lost track is refitted in every frame, and so climbs onto whatever looks most like the object.
+    again = np.flatnonzero(far[:, 0] & (rng.random(count) < 0.5))
+    for _ in range(2):
+        states[again, N_POSE:] = 0
+        states[again] = bank.fitted(rows[again], states[again], predictors)
+    return rows, states
+
+
+def train_confidence(
+    bank: Bank, fits: Sequence[tuple[Array, Array]], asm: CascadeTrainer, n_steps: int, rng: Generator, tick: Callable[[float], None]
+) -> Level:
+    """Learn the probability that a fit is on the object."""
+    rows, states = (np.concatenate(part) for part in zip(*fits, strict=True))
+    truth = 0.5 + 0.5 * np.tanh(SHARPNESS / 2 * (BORDERLINE - bank.distances(rows, states)))
+    layout: Layout = asm.levels[LEVEL].layout
+    view = layout.view(bank.shape)
+
+    def draw(count: int) -> Examples:
+        chosen = rng.integers(len(rows), size=count)
+        nudged = states[chosen]
+        nudged[:, :N_POSE] += rng.normal(0, JITTER, (count, N_POSE)) * np.abs(as_complex(nudged[:, :2]))[:, None]
+        return bank.examples(view, rows[chosen], nudged, truth[chosen])
+
+    def gradient(outputs: Array, _: Array, targets: Array) -> tuple[Array, float]:
+        slope = np.zeros_like(outputs)
+        slope[:, 0] = 0.5 + 0.5 * np.tanh(outputs[:, 0] / 2) - targets  # of the cross-entropy
+        return slope, 0.0
+
+    weights = asm.weights[LEVEL].experts_for(np.arange(len(layout.landmarks)), rng)
+    mean = descend(weights, draw(WINDOW), draw, gradient, n_steps, rng, tick)
+    return Level(layout, mean, weights.network(mean, np.ones(N_OUTPUTS)))
