@@ -85,6 +85,7 @@ class ClassicAam:
 
     def __init__(self, shape: ShapeModel, levels: Sequence[AppearanceLevel]) -> None:
         self._shape, self._levels = shape, levels
+        self.n_modes = max((level.model.n_shape_modes for level in levels), default=0)
         self.sizes = tuple(level.size for level in levels)
 
     def fit(
@@ -116,6 +117,13 @@ class ClassicAam:
                     break  # no k lowers E
             fit = current.fit
         return fit
+
+    def propose(self, pyramid: Pyramid, pose: Pose, params: Array, level: int) -> Fit:
+        """See `Fitter`."""
+        trained = self._levels[level]
+        current = estimate(self._shape, trained.size, trained.model, pyramid, pose, params)
+        step = trained.regression @ (current.sampled - current.modelled)
+        return self._moved(trained, pyramid, current, step, DEFAULT_OPTIONS).fit
 
     def _moved(
         self, level: AppearanceLevel, pyramid: Pyramid, current: Estimate, step: Array, options: FitOptions

@@ -65,6 +65,7 @@ class ClassicAsm:
 
     def __init__(self, shape: ShapeModel, neighbours: Array, levels: Sequence[ProfileLevel]) -> None:
         self._shape, self._neighbours, self._levels = shape, neighbours, levels
+        self.n_modes = max((level.n_modes for level in levels), default=0)
         self.sizes = tuple(level.size for level in levels)
 
     def fit(
@@ -79,25 +80,30 @@ class ClassicAsm:
         for index, level in enumerate(self._levels):
             if not options.uses(index):
                 continue
-            model = self._shape.truncated(options.modes(level.n_modes))
             for _ in range(options.max_steps or MAX_STEPS):
-                # 1. Find the best place for each landmark.
-                strides = normals(fit.points, self._neighbours) * fit.pose.scale / level.size
-                profiles = sample_profiles(pyramid, fit.points, strides, SEARCH)
-                deviations = profiles - level.means[:, None]
-                costs = ((deviations @ level.precisions) * deviations).sum(2)
-                moves = costs.argmin(1) - SEARCH
-                origins, proposed = fit.points, fit.points + moves[:, None] * strides
-                # 2. Update the pose and b to fit the new points.
-                pose, params = match_shape(model, proposed, limit=LIMIT, tolerance=1e-3)
-                fit = Fit(pose, self._shape.padded(params), pose.apply(model.instance(params)))
+                fit, evidence = self._iterate(pyramid, fit, level, options.modes(level.n_modes))
                 if trace is not None:
-                    reach = strides * (PROFILE / 2 + SEARCH)
-                    lines = np.stack([origins - reach, origins + reach], 1)
-                    best = profiles[np.arange(len(moves)), moves + SEARCH]
-                    evidence = ProfileEvidence(origins, lines, best, level.means, costs, proposed)
                     trace.append(Step(index, fit, evidence))
                 # 3. Repeat until convergence.
-                if np.mean(np.abs(moves) <= SEARCH / 2) >= SETTLED_SHARE:
+                if np.mean(np.abs(evidence.moves) <= SEARCH / 2) >= SETTLED_SHARE:
                     break
         return fit
+
+    def propose(self, pyramid: Pyramid, pose: Pose, params: Array, level: int) -> Fit:
+        """See `Fitter`."""
+        fit, trained = Fit(pose, params, pose.apply(self._shape.instance(params))), self._levels[level]
+        return self._iterate(pyramid, fit, trained, trained.n_modes)[0]
+
+    def _iterate(self, pyramid: Pyramid, fit: Fit, level: ProfileLevel, n_modes: int) -> tuple[Fit, ProfileEvidence]:
+        # 1. Find the best place for each landmark.
+        strides = normals(fit.points, self._neighbours) * fit.pose.scale / level.size
+        profiles = sample_profiles(pyramid, fit.points, strides, SEARCH)
+        deviations = profiles - level.means[:, None]
+        costs = ((deviations @ level.precisions) * deviations).sum(2)  # Mahalanobis distances
+        moves = costs.argmin(1) - SEARCH
+        proposed = fit.points + moves[:, None] * strides
+        # 2. Update the pose and b to fit the new points.
+        model = self._shape.truncated(n_modes)
+        pose, params = match_shape(model, proposed, limit=LIMIT, tolerance=1e-3)
+        matched = Fit(pose, self._shape.padded(params), pose.apply(model.instance(params)))
+        return matched, ProfileEvidence(fit.points, strides, profiles, level.means, costs, moves, proposed)

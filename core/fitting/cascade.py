@@ -47,6 +47,7 @@ class Cascade:
         self._predictors = [Predictor(shape, level) for level in levels]
         self._bounds = LIMIT * shape.pca.sigmas
         self._no_params = np.zeros(shape.n_modes)
+        self.n_modes = shape.n_modes
         self.sizes = tuple(level.layout.size for level in levels)
 
     def fit(
@@ -69,6 +70,11 @@ class Cascade:
                 if steps_left > 1 and self._moved(before, state) * self.sizes[index] < SMALL_STEP:
                     break
         return self._unpack(state)
+
+    def propose(self, pyramid: Pyramid, pose: Pose, params: Array, level: int) -> Fit:
+        """See `Fitter`."""
+        state = make_state(pose, params)
+        return self._unpack(advance(state, self._predictors[level].predict(pyramid, state), self._bounds))
 
     def _unpack(self, state: Array) -> Fit:
         pca = self._shape.pca

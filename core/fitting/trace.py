@@ -43,14 +43,16 @@ class ProfileEvidence:
     """`asm-classic`: what each landmark found along its normal."""
 
     origins: Points
-    lines: Array
-    """`(n_points, 2, 2)`: the two ends of each sampled line."""
+    strides: Points
+    """From one sample to the next along each normal."""
     profiles: Array
-    """The normalised profile at the best place."""
+    """`(n_points, n_places, n_samples)`: the normalised profile at each place tried."""
     expected: Array
     """The mean profile in training."""
     costs: Array
     """The Mahalanobis distance at each place tried."""
+    moves: Array
+    """How many strides away the best place is."""
     proposed: Points
 
 
@@ -119,6 +121,11 @@ class Fitter(Protocol):
         """The object's size in pixels at each level."""
         ...
 
+    @property
+    def n_modes(self) -> int:
+        """The most shape modes that any level uses."""
+        ...
+
     def fit(
         self,
         pyramid: Pyramid,
@@ -127,4 +134,8 @@ class Fitter(Protocol):
         trace: list[Step] | None = None,
     ) -> Fit:
         """Fit, and append each step to `trace` if there is one."""
+        ...
+
+    def propose(self, pyramid: Pyramid, pose: Pose, params: Array, level: int) -> Fit:
+        """Where one whole step at `level` leads from any pose and shape."""
         ...

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from ..arrays import Points
 from .pose import Pose
 
@@ -26,9 +28,19 @@ class Box(NamedTuple):
         return self.width * self.height
 
     @property
+    def centre(self) -> tuple[float, float]:
+        """The middle."""
+        return self.x + self.width / 2, self.y + self.height / 2
+
+    @property
+    def corners(self) -> Points:
+        """The four corners, clockwise from the top left."""
+        return np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * self[2:] + self[:2]
+
+    @property
     def pose(self) -> Pose:
         """The upright pose with this box's centre, scaled by the side of a square as large."""
-        return Pose(self.x + self.width / 2, self.y + self.height / 2, math.sqrt(self.area))
+        return Pose(*self.centre, math.sqrt(self.area))
 
     def grown(self, margin: float) -> Self:
         """With `margin` pixels added on every side."""

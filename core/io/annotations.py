@@ -10,12 +10,15 @@ import numpy as np
 
 from ..arrays import Image, Points
 from ..errors import FacefitError, require
+from ..geometry.box import Box
 from ..limits import MAX_ANNOTATION_BYTES
-from .files import check_outputs, check_readable, files_in, write_text
+from .files import Outputs, check_readable, files_in, write_text
 from .formats import READERS, dlib_xml, pts, wide_csv
 from .formats.record import Fault, NotAnnotations, Record
 from .image_finder import ImageFinder
 from .images import read_image
+
+EDITS = "facefit-annotations"
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,11 @@ class Annotation:
         """The file and line."""
         return f"{self.file}:{self.record.line}"
 
+    @property
+    def is_edit(self) -> bool:
+        """Whether the annotator wrote this. It then stands in for the original, which is kept."""
+        return self.file.parent.name == EDITS
+
     def points(self, image: Image | None = None) -> Points:
         """The landmarks in pixels, NaN where hidden. Passing the picture may save decoding it."""
         if self.record.to_pixels is None:
@@ -62,6 +70,13 @@ class Dataset:
     def files(self) -> set[Path]:
         """Every annotation file and picture in use."""
         return {path for item in self.annotations for path in (item.file, item.image)}
+
+    def split(self, share: float) -> tuple["Dataset", "Dataset"]:
+        """The rest, and a `share` of the pictures taken at even steps: for 0.1, every tenth."""
+        pictures = dict.fromkeys(item.image for item in self.annotations)
+        held = {image for k, image in enumerate(pictures) if int((k + 1) * share + 1e-9) > int(k * share + 1e-9)}
+        rest = [item for item in self.annotations if item.image not in held]
+        return Dataset(rest, self.problems), Dataset([a for a in self.annotations if a.image in held])
 
     def uniform(self, n_points: int | None = None, *, complete: bool = True) -> "Dataset":
         """Only the records with `n_points` (by default the commonest number), and none hidden."""
@@ -105,7 +120,28 @@ def read_dataset(paths: Iterable[Path]) -> Dataset:
                 else:
                     dataset.annotations.append(item)
         require(dataset.annotations or dataset.problems, f"{path}: no annotations found ({known})")
+    edited = {(item.image.resolve(), ordinal) for item, ordinal in numbered(dataset.annotations) if item.is_edit}
+    if edited:
+        kept = (item for item, n in numbered(dataset.annotations) if item.is_edit or (item.image.resolve(), n) not in edited)
+        dataset.annotations = list(kept)
     return dataset
+
+
+def numbered(annotations: Iterable[Annotation]) -> Iterator[tuple[Annotation, int]]:
+    """Each annotation, with which of its picture's objects it is, counted from 1."""
+    counts: Counter[Path] = Counter()
+    for item in annotations:
+        if item.is_edit:
+            suffix = item.file.stem.rpartition("_")[2]
+            yield item, int(suffix) if suffix.isdecimal() else 1
+        else:
+            counts[item.image] += 1
+            yield item, counts[item.image]
+
+
+def edit_path(image: Path, ordinal: int) -> Path:
+    """Where the annotator keeps its version of an object's points."""
+    return image.parent / EDITS / (image.name + (f"_{ordinal}" if ordinal > 1 else "") + ".pts")
 
 
 def _read_file(file: Path, finder: ImageFinder, *, named: bool) -> Iterator[Annotation | Problem]:
@@ -124,6 +160,14 @@ def _read_file(file: Path, finder: ImageFinder, *, named: bool) -> Iterator[Anno
         if named or not isinstance(error, NotAnnotations):  # folders hold other CSV and JSON too
             reason = str(error).removeprefix(f"{file}: ")
             yield Problem(f"{file}:{getattr(error, 'line', 1)}", "unreadable file", reason)
+
+
+def annotated_points(picture: Path, image: Image, near: Points) -> Points | None:
+    """The points that lie on the object at `near`, from annotation files of the picture's name."""
+    files = [picture.with_suffix(s) for suffix in READERS for s in (suffix, suffix.upper())]
+    found = read_dataset(file for file in [edit_path(picture, 1), *files] if file.is_file())
+    shapes = [item.points(image) for item in found.uniform(len(near)).annotations]
+    return next((p for p in shapes if Box.around(p).overlap(Box.around(near)) > 0.2), None)
 
 
 def pts_path(folder: Path, image: Path, ordinal: int) -> Path:
@@ -158,7 +202,7 @@ def convert(dataset: Dataset, to: str, out: Path, *, force: bool = False) -> Dat
     else:
         named = [(Path(os.path.relpath(image, out.parent)).as_posix(), p) for image, p in shapes]
         files = [(out, {"xml": dlib_xml.dumps, "csv": wide_csv.dumps}[to](named))]
-    check_outputs((path for path, _ in files), dataset.files, force=force)
+    Outputs(dataset.files, force=force).claim(path for path, _ in files)
     for path, text in files:
         write_text(path, text)
     return written

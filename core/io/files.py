@@ -23,20 +23,24 @@ def check_readable(path: Path, max_bytes: int | None = None) -> None:
         require(size <= max_bytes, f"{path}: larger than the limit of {max_bytes // MEGABYTE} MB")
 
 
-def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path], *, force: bool) -> None:
-    """Refuse, before any work, outputs that would destroy an input, each other, or a file."""
-    sources = {_identity(path) for path in inputs}
-    seen = set()
-    for path in outputs:
-        identity = _identity(path)
-        require(identity not in sources, f"{path} is also an input")
-        require(identity not in seen, f"two outputs would both be written to {path}")
-        seen.add(identity)
-        require(not path.is_dir(), f"{path} is a folder")
-        require(force or not path.is_file(), f"{path} exists; pass --force to overwrite it")
-        folder = next(parent for parent in path.absolute().parents if parent.exists())
-        require(folder.is_dir(), f"{folder} is not a folder")
-        require(path.exists() or os.access(folder, os.W_OK), f"{folder}: cannot write to this folder")
+class Outputs:
+    """Refuses outputs that would destroy an input, each other, or (unless `force`) any file."""
+
+    def __init__(self, inputs: Iterable[Path], *, force: bool) -> None:
+        self._inputs = {_identity(path) for path in inputs}
+        self._claims: dict[Path, Path] = {}
+        self._force = force
+
+    def claim(self, paths: Iterable[Path]) -> None:
+        """Check paths that are about to be written. Any thread may call this."""
+        for path in paths:
+            require(_identity(path) not in self._inputs, f"{path} is also an input")
+            require(self._claims.setdefault(path.resolve(), path) is path, f"two outputs would both be written to {path}")
+            require(not path.is_dir(), f"{path} is a folder")
+            require(self._force or not path.is_file(), f"{path} exists; pass --force to overwrite it")
+            folder = next(parent for parent in path.absolute().parents if parent.exists())
+            require(folder.is_dir(), f"{folder} is not a folder")
+            require(os.access(folder, os.W_OK), f"{folder}: cannot write to this folder")
 
 
 def _identity(path: Path) -> object:

@@ -45,9 +45,10 @@ class ImageFinder:
         children = self._listing(folder)[1]
         yield children
         parent = folder.resolve().parent
+        yield [parent]
         # A sibling with annotations of its own is another data set, whose names may be the same.
         siblings = [f for f in self._listing(parent)[1] if not self._is_annotated(f)]
-        yield [parent, *siblings]
+        yield siblings
         yield [inner for f in (*children, *siblings) for inner in self._listing(f)[1] if not self._is_annotated(inner)]
 
     def _is_annotated(self, folder: Path) -> bool:

@@ -1,5 +1,6 @@
 """From what a user types to a source of frames."""
 
+from contextlib import closing
 from pathlib import Path
 
 from ..model import Model
@@ -19,11 +20,21 @@ def camera_number(spec: str) -> int | None:
 
 def open_source(spec: str, model: Model, mode: CameraMode | None = None, *, patient: bool = False) -> Source:
     """Open a camera number, a video, a picture, a folder of pictures, or `demo`."""
-    path = Path(spec)
     if spec == DEMO:
         return Demo(model)
     if (index := camera_number(spec)) is not None:
         return Camera(index, mode, patient=patient)
+    return _open_path(Path(spec))
+
+
+def check_source(spec: str) -> None:
+    """Refuse a file or folder that gives no frame."""
+    if spec != DEMO and camera_number(spec) is None:
+        with closing(_open_path(Path(spec))) as source:
+            source.read()
+
+
+def _open_path(path: Path) -> Source:
     if path.is_dir():
         return Pictures(path.absolute().name, images_in(path))
     if path.suffix.lower() in IMAGE_SUFFIXES:

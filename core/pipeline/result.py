@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..errors import require
 from ..io.sources import Shot
 from ..methods import DEFAULT_METHOD
 from ..model import Model
@@ -11,7 +12,7 @@ from ..tracking.detector import MIN_SIZE
 from ..tracking.face import Face
 from ..tracking.head_pose import FIELD_OF_VIEW
 from ..tracking.smoothing import DEFAULT_STRENGTH
-from ..tracking.tracker import State
+from ..tracking.tracker import State, check_settings
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class Settings:
     min_size: float = MIN_SIZE
     synthesize: bool = False
     """Whether each face's texture is sampled and reconstructed. It does not affect the fit."""
+
+    def __post_init__(self) -> None:
+        check_settings(self.max_faces, self.smoothing, self.field_of_view)
+        require(0.01 <= self.min_size <= 1, "the smallest face must be 0.01 to 1 of the frame's height")
 
 
 @dataclass(frozen=True, eq=False)

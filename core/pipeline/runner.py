@@ -1,5 +1,6 @@
 """The threads that carry frames from a source, through the tracker, to sinks."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -23,6 +24,7 @@ class Pipeline:
 
     A `live` pipeline tracks only the newest frame, detects in the background, and lets a slow
     writer drop frames. Otherwise every frame is tracked and written, the same in every run.
+    With `seconds`, it ends at that timestamp.
     Any thread may call the methods. `on_result` and `on_end` are called on the tracking thread.
     """
 
@@ -33,10 +35,12 @@ class Pipeline:
         sinks: Iterable[Sink] = (),
         *,
         live: bool,
+        seconds: float | None = None,
         on_result: Callable[[Result], None] = lambda _: None,
         on_end: Callable[[], None] = lambda: None,
     ) -> None:
         self.source, self.settings = source, settings
+        self._end = math.inf if seconds is None else seconds
         self.error: Exception | None = None
         self.writers = [Writer(sink, lossy=live) for sink in sinks]
         self._live, self._on_result, self._on_end = live, on_result, on_end
@@ -100,7 +104,7 @@ class Pipeline:
         try:
             while not self._shots.closed:
                 began = time.thread_time()
-                if (shot := self.source.read()) is None:
+                if (shot := self.source.read()) is None or shot.timestamp >= self._end:
                     break
                 self._shots.put((shot, time.thread_time() - began))
         finally:

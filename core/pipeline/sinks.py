@@ -10,6 +10,7 @@ from typing import Any, Protocol, TextIO
 
 from ..arrays import Image
 from ..io.files import write_text
+from ..io.images import write_image
 from ..io.tables import CsvFormat, json_line
 from ..io.video_writer import VideoWriter
 from ..tracking.head_pose import EYE_SPAN
@@ -27,7 +28,7 @@ class Sink(Protocol):
     backlog: int
 
     def prepare(self, result: Result) -> Any:
-        """On the tracking thread: the part of a result that `write` needs."""
+        """On the tracking thread: the part of a result that `write` needs, or `None` to skip."""
         ...
 
     def write(self, item: Any) -> None:
@@ -44,6 +45,10 @@ def sidecar_path(csv: Path) -> Path:
     return csv.with_suffix(".json")
 
 
+def _recorded(settings: Settings) -> dict[str, Any]:
+    return {key: getattr(settings, key) for key in ("method", "smoothing", "field_of_view", "max_faces")}
+
+
 class CsvSink:
     """A CSV file that holds only whole rows at every moment, and its sidecar."""
 
@@ -53,28 +58,32 @@ class CsvSink:
         self.name, self._path, self._format = str(path), path, CsvFormat(settings.model)
         self._file: Any = None
         self._size = 0
-        self._record = {
+        self._record: dict[str, Any] = {
             "facefit": version("facefit"),
             "source": source_name,
             "model": settings.model.card.name,
             "model_id": settings.model.fingerprint,
-            "method": settings.method,
-            "smoothing": settings.smoothing,
-            "field_of_view": settings.field_of_view,
-            "max_faces": settings.max_faces,
             "eye_span_mm": EYE_SPAN,
+            **_recorded(settings),
         }
+        self._settings = _recorded(settings)
 
-    def prepare(self, result: Result) -> str:
+    def prepare(self, result: Result) -> tuple[str, int, Settings]:
         """See `Sink`."""
-        return self._format.rows(result.shot.index, result.shot.timestamp, result.faces)
+        shot = result.shot
+        return self._format.rows(shot.index, shot.timestamp, result.faces), shot.index, result.settings
 
-    def write(self, item: str) -> None:
+    def write(self, item: tuple[str, int, Settings]) -> None:
         """See `Sink`."""
-        if self._file is None:
+        rows, index, settings = item
+        if changed := _recorded(settings) != self._settings:
+            self._settings = _recorded(settings)
+            self._record.setdefault("changes", []).append({"frame": index + 1, **self._settings})
+        if changed or self._file is None:
             write_text(sidecar_path(self._path), json.dumps(self._record, indent=2) + "\n")
-            self._file, item = self._path.open("wb", buffering=0), self._format.header + item
-        data = item.encode()
+        if self._file is None:
+            self._file, rows = self._path.open("wb", buffering=0), self._format.header + rows
+        data = rows.encode()
         try:
             written = 0
             while written < len(data):
@@ -139,6 +148,30 @@ class VideoSink:
             self._writer.close()
 
 
+class SnapshotSink:
+    """A numbered picture every few seconds."""
+
+    backlog = VIDEO_BACKLOG
+
+    def __init__(self, folder: Path, period: float, draw: Callable[[Result], Image]) -> None:
+        self.name, self._folder, self._period, self._draw = str(folder), folder, period, draw
+        self._due = 0.0
+
+    def prepare(self, result: Result) -> Result | None:
+        """See `Sink`."""
+        if result.shot.timestamp < self._due - 1e-6:
+            return None
+        self._due = result.shot.timestamp + self._period
+        return result
+
+    def write(self, item: Result) -> None:
+        """See `Sink`."""
+        write_image(self._folder / f"frame-{item.shot.index + 1:06}.png", self._draw(item))
+
+    def close(self) -> None:
+        """Each picture is closed already."""
+
+
 class Writer:
     """Runs a sink. A `lossy` one drops frames when its disk is slow, and counts them."""
 
@@ -152,8 +185,8 @@ class Writer:
 
     def send(self, result: Result) -> None:
         """Queue a result."""
-        if not self._queue.closed:
-            self._queue.put(self.sink.prepare(result))
+        if not self._queue.closed and (item := self.sink.prepare(result)) is not None:
+            self._queue.put(item)
 
     def close(self) -> None:
         """Take no more. The backlog is still written."""

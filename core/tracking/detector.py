@@ -1,12 +1,13 @@
 """dlib's HOG detector, which gives a track its first pose."""
 
+import copy
 import tempfile
 import threading
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol
 
 import cv2
-import numpy as np
 
 from ..arrays import Array, Image
 from ..errors import FacefitError
@@ -66,16 +67,21 @@ class HogDetector:
 
     def _dlib(self) -> Any:
         if not hasattr(self._local, "detector"):
-            import dlib
-
-            self._local.detector = dlib.get_frontal_face_detector() if self._weights is None else _load(dlib, self._weights)
+            weights = None if self._weights is None else self._weights.tobytes()
+            self._local.detector = copy.deepcopy(_prototype(weights))
         return self._local.detector
 
 
-def _load(dlib: Any, weights: Array) -> Any:
+@lru_cache(maxsize=4)
+def _prototype(weights: bytes | None) -> Any:
+    """Building a detector holds the GIL for a third of a second. Copying one takes no time."""
+    import dlib
+
+    if weights is None:
+        return dlib.get_frontal_face_detector()
     with tempfile.TemporaryDirectory() as folder:  # dlib reads detectors from files only
         path = Path(folder, "detector.svm")
-        path.write_bytes(np.asarray(weights).tobytes())
+        path.write_bytes(weights)
         try:
             return dlib.simple_object_detector(str(path))
         except (RuntimeError, MemoryError, ValueError) as error:

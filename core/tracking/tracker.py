@@ -1,6 +1,7 @@
 """Faces followed through a video: found by the detector, then fitted from frame to frame."""
 
 import math
+from collections.abc import Callable
 from enum import StrEnum
 from functools import partial
 
@@ -32,6 +33,9 @@ SCAN_PERIOD = 0.25
 KEEPSAKE_PERIOD = 0.5
 KEEPSAKE_HEIGHT = 360
 MAX_BYSTANDERS = 4
+CLICK_REACH = 0.75
+
+Start = tuple[Box, Pose]
 
 
 class State(StrEnum):
@@ -68,9 +72,7 @@ class Tracker:
     def configure(self, method: str, max_faces: int, smoothing: float, field_of_view: float) -> None:
         """Change the settings without losing the tracks."""
         self.model.fitter(method)
-        require(1 <= max_faces <= MAX_FACES, f"the number of faces must be 1 to {MAX_FACES}")
-        require(0 <= smoothing <= 1, "smoothing must be 0 to 1")
-        require(5 <= field_of_view <= 170, "the field of view must be 5 to 170 degrees")
+        check_settings(max_faces, smoothing, field_of_view)
         self.method, self.max_faces, self.smoothing = method, max_faces, smoothing
         self._camera = self._camera._replace(field_of_view=field_of_view)
         for extra in self._shown()[max_faces:]:
@@ -82,16 +84,30 @@ class Tracker:
         self._next_id = 0
         self._time = self._scanned_at = self._kept_at = -math.inf
         self._keepsake: tuple[Image, float, list[Pose]] | None = None
-        self._request: Box | complex | None = None
+        self._request: Callable[[Image], Start | None] | None = None
 
     def start_from(self, box: Box) -> None:
         """In the next frame, track the object that `box` fits tightly around."""
         require(box.width >= 1 and box.height >= 1 and math.isfinite(sum(box)), "the box has no area")
-        self._request = box
+        self._request = lambda _: (box, box.pose.after(self.model.box_start))
 
     def choose(self, x: float, y: float) -> None:
         """In the next frame, track the face at this pixel, in place of another if need be."""
-        self._request = complex(x, y)
+
+        def nearest(frame: Image) -> Start | None:
+            near = {abs(s[1].shift - complex(x, y)) / s[1].scale: s for s in self._candidates(frame)}
+            return near[min(near)] if near and min(near) < CLICK_REACH else None
+
+        self._request = nearest
+
+    def choose_next(self) -> None:
+        """In the next frame, track the next face to the right, or else the leftmost."""
+
+        def following(frame: Image) -> Start | None:
+            x = max((track.pose.x for track in self._shown()), default=-math.inf)
+            return min(self._candidates(frame), key=lambda s: (s[1].x <= x, s[1].x), default=None)
+
+        self._request = following
 
     @property
     def state(self) -> State:
@@ -114,8 +130,9 @@ class Tracker:
         self._keep_in_step(frame, timestamp)
         try_from = partial(attempt, self.model, self.method, frame)
         self._follow(try_from)
-        if self._request is not None:
-            self._obey(frame, try_from)
+        request, self._request = self._request, None
+        if request and (start := request(frame)):
+            self._obey(try_from, *start)
         faces = self._n_held()
         if faces < self.max_faces:
             self._search(frame, try_from, at_leisure=faces > 0 and faces == len(self._shown()))
@@ -206,25 +223,22 @@ class Tracker:
         if len(self._tracks) < self.max_faces + MAX_BYSTANDERS:
             self._tracks.append(track)
 
-    def _obey(self, frame: Image, try_from: Try) -> None:
+    def _candidates(self, frame: Image) -> list[Start]:
+        """Every face that the user could mean."""
+        boxes = HogDetector(self.model.detector).detect_still(frame)
+        found = [(box, box.pose.after(self.model.detector_start)) for box in boxes]
+        held = [(track.box, track.pose) for track in self._tracks if track.held]
+        return held + [(box, pose) for box, pose in found if not self._covered(pose)]
+
+    def _obey(self, try_from: Try, box: Box, start: Pose) -> None:
         """Start the track that the user asked for."""
-        request, self._request = self._request, None
-        if isinstance(request, Box):
-            starts = [(request, request.pose.after(self.model.box_start))]
-        else:
-            boxes = HogDetector(self.model.detector).detect_still(frame)
-            starts = [(box, box.pose.after(self.model.detector_start)) for box in boxes]
-            starts += [(t.box, t.pose) for t in self._tracks if t.held]
-            starts = [(box, pose) for box, pose in starts if abs(pose.shift - (request or 0)) < 0.75 * pose.scale]
-            starts.sort(key=lambda start: abs(start[1].shift - (request or 0)))
-        for box, start in starts[:1]:
-            tries = (settle(try_from, try_from(start.after(nudge))) for nudge in RESCUES)
-            found = next((tried for tried in tries if tried.confidence >= HELD), None)
-            if found is None or any(track.covers(found.fit.pose) for track in self._shown()):
-                return
-            kept = sorted(self._shown(), key=lambda track: not track.held)[: self.max_faces - 1]
-            self._tracks, self._kept_at = [*kept, Track(self.model, found, box, self._time)], -math.inf
-            self._tracks[-1].id = self._new_id()
+        tries = (settle(try_from, try_from(start.after(nudge))) for nudge in RESCUES)
+        found = next((tried for tried in tries if tried.confidence >= HELD), None)
+        if found is None or any(track.covers(found.fit.pose) for track in self._shown()):
+            return
+        kept = sorted(self._shown(), key=lambda track: not track.held)[: self.max_faces - 1]
+        self._tracks, self._kept_at = [*kept, Track(self.model, found, box, self._time)], -math.inf
+        self._tracks[-1].id = self._new_id()
 
     def _keep(self, frame: Image) -> None:
         """Note the scene while everyone is held, to tell later who else was already there."""
@@ -256,6 +270,13 @@ class Tracker:
     def _new_id(self) -> int:
         self._next_id += 1
         return self._next_id - 1
+
+
+def check_settings(max_faces: int, smoothing: float, field_of_view: float) -> None:
+    """Refuse settings that are out of range."""
+    require(1 <= max_faces <= MAX_FACES, f"the number of faces must be 1 to {MAX_FACES}")
+    require(0 <= smoothing <= 1, "smoothing must be 0 to 1")
+    require(5 <= field_of_view <= 170, "the field of view must be 5 to 170 degrees")
 
 
 def checked_frame(frame: Image) -> Image:

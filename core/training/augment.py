@@ -16,19 +16,17 @@ from .samples import Sample
 import os
 E=lambda k,d:type(d)(os.environ.get(k,d))
 
-SIZES = (105, 165)
+SIZES = (125, 185)
 """The range of an object's size in a variant, in pixels."""
 MARGIN = 0.42
-STRETCH = E("STRETCH",0.05)
-BEND = E("BEND",0.015)
-"""The standard deviations of the change in proportions and of a smooth bending, in object sizes."""
+STRETCH = E("STRETCH",0.035)
+"""The standard deviation of the change in proportions."""
 LID_SHARE = E("LID",0.1)
 HARD=E("HARD",1.0)
 OCCLUDED_SHARE = 0.25*HARD
 BLURRED_SHARE = 0.3*HARD
 DARK_SHARE = 0.2*HARD
 CUT_SHARE = 0.06*HARD
-_FIELD = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +47,7 @@ def vary(
     if scheme.mirror_pairs and rng.random() < 0.5:
         image, points = mirror(image, points, scheme)
     size = rng.uniform(*SIZES)
-    image, points = _deform(image, points, size, rng)
+    image, points = _stretch(image, points, size, rng)
     if rng.random() < OCCLUDED_SHARE:
         _occlude(image, points, size, samples[rng.integers(len(samples))].grey(), rng)
     if rng.random() < BLURRED_SHARE:
@@ -86,24 +84,14 @@ def close_lids(
     return np.where(frame.mask, frame.sample(image, points), image), closed
 
 
-def _deform(image: Image, points: Points, size: float, rng: Generator) -> tuple[Image, Points]:
-    """Resample with a random affine map and a smooth field of displacements."""
+def _stretch(image: Image, points: Points, size: float, rng: Generator) -> tuple[Image, Points]:
+    """Resample to `size`, with slightly other proportions."""
     linear = np.eye(2) + rng.normal(0, STRETCH, (2, 2)) * ((1, 0.5), (0.5, 1))
     linear *= size / np.ptp(points @ linear, axis=0).max()
     box = Box.around(points @ linear).grown(MARGIN * size)
-    width, height = int(box.width), int(box.height)
-    points = points @ linear - (box.x, box.y)
-
-    bend = rng.normal(0, BEND * size, (_FIELD, _FIELD, 2)).astype(np.float32)
-    field = cv2.resize(bend, (width, height), interpolation=cv2.INTER_CUBIC)
-    bent = points
-    for _ in range(4):  # the field says where a pixel comes from; points need where it goes
-        where = bent.astype(np.float32)[None]
-        bent = points - cv2.remap(field, where, None, cv2.INTER_LINEAR)[0]
-    field[..., 0] += np.arange(width, dtype=np.float32) + box.x
-    field[..., 1] += np.arange(height, dtype=np.float32)[:, None] + box.y
-    sources = cv2.transform(field, np.linalg.inv(linear).T)
-    return cv2.remap(image, sources, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), bent
+    matrix, shape = np.column_stack([linear.T, (-box.x, -box.y)]), (int(box.width), int(box.height))
+    resampled = cv2.warpAffine(image, matrix, shape, borderMode=cv2.BORDER_REPLICATE)
+    return resampled, points @ linear - (box.x, box.y)
 
 
 def _occlude(image: Image, points: Points, size: float, other: Image, rng: Generator) -> None:

@@ -32,8 +32,7 @@ def matching_box(detector: HogDetector, image: Image, points: Points, min_overla
 
 
 def _square(box: Box) -> Box:
-    pose = box.pose
-    return Box(pose.x, pose.y, 0, 0).grown(pose.scale / 2)
+    return Box(*box.centre, 0, 0).grown(box.pose.scale / 2)
 
 
 def train_detector(samples: Sequence[Sample]) -> Array:

@@ -1,0 +1,39 @@
+"""The `facefit` command. Each command imports what it needs when it runs, so help is instant."""
+
+import os
+import sys
+
+import typer
+
+from ...core.errors import FacefitError
+from ...core.limits import MAX_PIXELS
+from . import about, convert, evaluate, fit, live, track, train
+from .terminal import say
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for command in (live.live, track.track, fit.fit, train.train, evaluate.evaluate, convert.convert, about.info, about.cameras):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _default(context: typer.Context) -> None:
+    """Track faces with Active Shape and Appearance Models. With no command, open the window."""
+    if context.invoked_subcommand is None:
+        live.live()
+
+
+def main() -> None:
+    """Run a command, and turn bad input into one line and an exit status of 1."""
+    # OpenCV reads these as it loads. Its own complaints would only repeat ours, less clearly.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(MAX_PIXELS))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="facefit")
+    except FacefitError as error:
+        say(f"facefit: {error}")
+        sys.exit(1)
+    except OSError as error:
+        say(f"facefit: {error.filename or 'error'}: {error.strerror or error}")
+        sys.exit(1)

@@ -1,0 +1,34 @@
+"""`facefit convert`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...core.errors import require
+from .options import Data, Force
+from .terminal import say, say_each
+
+
+class Format(StrEnum):
+    """The formats that can be written."""
+
+    PTS = "pts"
+    XML = "xml"
+    CSV = "csv"
+
+
+def convert(
+    data: Data,
+    to: Annotated[Format, typer.Option(case_sensitive=False, help="The format to write.")],
+    out: Annotated[Path, typer.Option(metavar="PATH", help="A folder for pts; a file for the others.")],
+    force: Force = False,
+) -> None:
+    """Rewrite annotations in another format."""
+    from ...core.io import annotations
+
+    written = annotations.convert(annotations.read_dataset(data), to, out, force=force)
+    say_each(written.problems, "Left out ")
+    require(written.annotations, "no annotation could be converted")
+    say(f"{annotations.summarise(len(written.annotations), written.problems)}; wrote {out}")

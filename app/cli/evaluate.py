@@ -1,0 +1,70 @@
+"""`facefit evaluate`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ...core.errors import require
+from ...core.methods import DEFAULT_METHOD, Method
+from .options import Data, Force, ModelFile, OptionalMethod, StartBox, parse_box
+from .terminal import progress_bar, say, say_each
+
+if TYPE_CHECKING:
+    from ...core.training.evaluation import Evaluation
+
+
+def evaluate(
+    data: Data,
+    model: ModelFile = None,
+    method: OptionalMethod = None,
+    box: StartBox = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    report: Annotated[Path | None, typer.Option(metavar="DIR", help="Draw every method's errors, and the worst fits.")] = None,
+    force: Force = False,
+) -> None:
+    """Measure a model's error on annotated pictures, in per cent."""
+    from ...core.io.annotations import read_dataset, summarise
+    from ...core.io.files import Outputs
+    from ...core.io.model_file import load_model
+    from ...core.training import evaluation as measuring
+    from ..qt import start_qt
+
+    first, start = method or DEFAULT_METHOD, parse_box(box)
+    loaded, dataset = load_model(model), read_dataset(data)
+    if report:
+        start_qt(display=False)
+        from ..drawing.report import report_paths, write_report
+
+        Outputs(dataset.files, force=force).claim(report_paths(report))
+    methods = [first, *(other for other in Method if report and other != first)]
+    with progress_bar() as progress:
+        evaluation = measuring.evaluate(
+            loaded, dataset, methods, start=None if start is None else lambda _: start, progress=lambda done: progress("Fitting", done)
+        )
+    say_each(evaluation.problems, "Left out ")
+    require(evaluation.outcomes, "no annotation could be used")
+    if evaluation.problems:
+        say(summarise(len(evaluation.outcomes), evaluation.problems))
+    if as_json:
+        typer.echo(json.dumps({"method": first, **evaluation.figures(first)}))
+    else:
+        print_figures(evaluation)
+    require(evaluation.fitted, "the detector found none of the annotated objects")
+    if report:
+        write_report(evaluation, report)
+        say(f"Wrote the report to {report}")
+
+
+def print_figures(evaluation: "Evaluation") -> None:
+    """A table with a row for each method."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table("Method", "Objects", "Detected", "Mean error", "Median", "Failures (%)", box=box.SIMPLE)
+    for method in evaluation.methods:
+        cells = ("–" if v is None else f"{v:.2f}" if isinstance(v, float) else str(v) for v in evaluation.figures(method).values())
+        table.add_row(method, *cells)
+    Console().print(table)

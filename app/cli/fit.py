@@ -1,0 +1,80 @@
+"""`facefit fit`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ...core.errors import FacefitError
+from ...core.methods import DEFAULT_METHOD
+from .options import Force, MethodName, ModelFile, StartBox, parse_box
+from .terminal import progress_bar, say
+
+if TYPE_CHECKING:
+    from ...core.inspection import Inspection
+    from ...core.io.files import Outputs
+
+
+def fit(
+    images: Annotated[list[Path], typer.Argument(metavar="IMAGE...", help="Pictures, or folders of them.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets <stem>.pts for the largest face, <stem>_2.pts for the next.")],
+    model: ModelFile = None,
+    method: MethodName = DEFAULT_METHOD,
+    box: StartBox = None,
+    trace: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write each fit's steps: a strip, an animation and JSON.")] = None,
+    force: Force = False,
+) -> None:
+    """Find the landmarks in pictures."""
+    from ...core.inspection import Inspection, Scene
+    from ...core.io.annotations import annotated_points, pts_path
+    from ...core.io.files import Outputs, write_text
+    from ...core.io.formats import pts
+    from ...core.io.images import images_in, read_image
+    from ...core.io.model_file import load_model
+    from ...core.parallel import in_parallel
+    from ...core.tracking.stills import fit_picture
+    from ..qt import start_qt
+
+    start, loaded = parse_box(box), load_model(model)
+    paths = [path for given in images for path in (images_in(given) if given.is_dir() else [given])]
+    outputs = Outputs(paths, force=force)
+    outputs.claim(pts_path(out, path, 1) for path in paths)
+    if trace:
+        start_qt(display=False)
+
+    def work(path: Path) -> int | FacefitError:
+        try:
+            image = read_image(path)
+            found = fit_picture(loaded, method, image, start)
+            outputs.claim(pts_path(out, path, n) for n in range(2, len(found) + 1))
+            for ordinal, tried in enumerate(found, 1):
+                target = pts_path(out, path, ordinal)
+                if trace:
+                    scene = Scene(path.name, image, tried.start, annotated_points(path, image, tried.fit.points))
+                    _export(Inspection(loaded, method, scene), trace, target.stem, outputs)
+                write_text(target, pts.dumps(tried.fit.points))
+        except FacefitError as error:
+            return error
+        return len(found)
+
+    n_found = n_bad = 0
+    with progress_bar() as progress:
+        for done, (path, result) in enumerate(zip(paths, in_parallel(work, paths), strict=True), 1):
+            progress("Fitting", done / len(paths))
+            if isinstance(result, FacefitError):
+                n_bad += 1
+                say(f"facefit: {result}")
+            elif result:
+                n_found += result
+            else:
+                say(f"{path}: nothing was found; --box gives a start by hand")
+    if n_found:
+        say(f"Wrote {n_found} .pts file{'s' * (n_found > 1)} to {out}")
+    raise typer.Exit(1 if n_bad or not n_found else 0)
+
+
+def _export(inspection: "Inspection", folder: Path, stem: str, outputs: "Outputs") -> None:
+    from ..drawing.trace_export import export_trace, trace_paths
+
+    outputs.claim(trace_paths(folder, stem))
+    export_trace(inspection, folder, stem)

@@ -1,0 +1,24 @@
+"""`facefit live`."""
+
+from typing import Annotated
+
+import typer
+
+from .options import ModelFile, OptionalMethod, StartBox, parse_box
+from .terminal import say
+
+
+def live(
+    source: Annotated[str | None, typer.Argument(help="A camera number, video, picture, folder, or `demo`. [default: the first camera]")] = None,
+    model: ModelFile = None,
+    method: OptionalMethod = None,
+    box: StartBox = None,
+) -> None:
+    """Open the window."""
+    from ..qt import start_qt
+
+    application = start_qt(display=True)
+    from ..window.launch import run_window
+
+    for line in run_window(application, source, model, method, parse_box(box)):
+        say(line)

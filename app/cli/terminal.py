@@ -1,0 +1,51 @@
+"""Messages and progress on standard error. Names from users' files are shown as plain text."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+MAX_LISTED = 50
+
+
+def plain(text: object) -> str:
+    """Text with control characters spelled out, so that it cannot steer a terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+
+
+def say(message: object) -> None:
+    """Write one line."""
+    sys.stderr.write(plain(message) + "\n")
+
+
+def say_each(items: Sequence[object], prefix: str) -> None:
+    """Write a line for each item, up to a limit."""
+    for item in items[:MAX_LISTED]:
+        say(f"{prefix}{item}")
+    if len(items) > MAX_LISTED:
+        say(f"…and {len(items) - MAX_LISTED} more")
+
+
+@contextmanager
+def progress_bar(*, log: bool = False) -> Iterator[Callable[[str, float], None]]:
+    """Yield a function that takes a stage and the share done.
+
+    A terminal gets a bar. Anything else gets lines such as `42% Level 2 of 5`, if `log` is set.
+    """
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+        columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+        console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+        with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task("", total=1.0)
+            yield lambda stage, done: bar.update(task, description=plain(stage), completed=done)
+        return
+    logged = set()
+
+    def write(stage: str, done: float) -> None:
+        if log and (key := (stage, int(done * 50))) not in logged:
+            logged.add(key)
+            say(f"{done:.0%} {stage}")
+
+    yield write

@@ -1,0 +1,56 @@
+"""The pictures of an evaluation."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ...core.arrays import Array, Image
+from ...core.geometry.box import Box
+from ...core.io.images import read_image, write_image
+from ...core.scheme import Scheme
+from ...core.training.evaluation import FAILURE, Evaluation, Outcome
+from .chart import Chart, Series, render_chart
+from .colours import DARK, GREEN
+from .sketch import Sketch, Viewport, blank, painting
+from .steps import around, contact_sheet, draw_shape
+
+N_WORST = 12
+SIDE = 300
+
+
+def report_paths(folder: Path) -> list[Path]:
+    """The cumulative error, the error of each landmark, and the worst fits."""
+    return [folder / f"{name}.png" for name in ("cumulative-error", "landmark-errors", "worst-fits")]
+
+
+def cumulative_chart(errors: Mapping[str, Array]) -> Chart:
+    """For each named set of errors, the share of fits at or below each error."""
+    levels = np.linspace(0, 1.25 * FAILURE, 201)
+    series = [Series(name, levels, 100 * (e[:, None] <= levels).mean(0)) for name, e in errors.items()]
+    return Chart("Fits at or below an error (%)", series, "Error (%)", (0, levels[-1]), (0, 100))
+
+
+def write_report(evaluation: Evaluation, folder: Path) -> None:
+    """Write the files of `report_paths`. The worst fits are those of the first method."""
+    curve, landmarks, worst = report_paths(folder)
+    errors = {method: evaluation.point_errors(method) for method in evaluation.methods}
+    write_image(curve, render_chart(cumulative_chart({m: e.mean(1) for m, e in errors.items()})))
+    series = [Series(m, np.arange(e.shape[1]), e.mean(0), "steps") for m, e in errors.items()]
+    write_image(landmarks, render_chart(Chart("Mean error (%)", series, "Landmark")))
+    method, fitted = evaluation.methods[0], evaluation.fitted
+    order = np.argsort(-errors[method].mean(1))[:N_WORST]
+    tiles = [_tile(evaluation.model.scheme, fitted[k], method, errors[method][k].mean()) for k in order]
+    write_image(worst, contact_sheet(tiles, 4))
+
+
+def _tile(scheme: Scheme, outcome: Outcome, method: str, error: float) -> Image:
+    surface, path = blank(SIDE, SIDE, DARK.stage), outcome.annotation.image
+    with painting(surface) as painter:
+        sketch = Sketch(painter, Viewport(around(outcome.truth, 0.2), Box(0, 0, SIDE, SIDE)))
+        sketch.picture(read_image(path))
+        draw_shape(sketch, scheme, outcome.truth, GREEN, faint=True)
+        draw_shape(sketch, scheme, outcome.fits[method])
+        sketch.badge(6, SIDE - 28, f"{method} {error:.1f} · {path.name}")
+    return cv2.cvtColor(surface, cv2.COLOR_BGRA2BGR)

@@ -1,0 +1,18 @@
+"""The overlays that can be shown. This module imports nothing heavy, so help text can use it."""
+
+from enum import StrEnum
+
+
+class Layer(StrEnum):
+    """Something drawn over a tracked frame."""
+
+    LANDMARKS = "landmarks"
+    CONTOURS = "contours"
+    MESH = "mesh"
+    BOX = "box"
+    TEXTURE = "texture"
+    MEASURES = "measures"
+
+
+DEFAULT_LAYERS = (Layer.LANDMARKS, Layer.CONTOURS, Layer.MESH, Layer.TEXTURE)
+DEFAULT_OPACITY = 0.6

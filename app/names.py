@@ -1,0 +1,5 @@
+"""What the window calls the methods."""
+
+from ..core.methods import Method
+
+METHOD_NAMES = {Method.AAM: "AAM", Method.ASM: "ASM", Method.AAM_CLASSIC: "Classic AAM", Method.ASM_CLASSIC: "Classic ASM"}

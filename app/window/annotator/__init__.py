@@ -1,0 +1,1 @@
+"""The Annotate workspace: from pictures to a trained model."""

@@ -1,0 +1,141 @@
+"""A folder of pictures being annotated. Every change is saved at once, beside the originals."""
+
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from ....core.arrays import Image, Points
+from ....core.errors import FacefitError, require
+from ....core.io.annotations import Annotation, Dataset, Problem, edit_path, numbered, read_dataset
+from ....core.io.files import files_in, natural_order, write_text
+from ....core.io.formats import pts
+from ....core.io.formats.record import Record
+from ....core.io.images import IMAGE_SUFFIXES, write_image
+
+DRAFT = ".draft"
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """One state of an object's points. Until it is `finished`, training does not see it."""
+
+    points: Points = field(default_factory=lambda: np.empty((0, 2)))
+    pinned: frozenset[int] = frozenset()
+    finished: bool = False
+
+    @classmethod
+    def given(cls, points: Points) -> "Marks":
+        """Points that a person placed, so that none moves with another."""
+        return cls(points, frozenset(range(len(points))), finished=True)
+
+
+@dataclass(eq=False)
+class Page:
+    """One object in one picture, with its undo history."""
+
+    image: Path
+    ordinal: int = 1
+    original: Annotation | None = None
+    states: list[Marks] = field(default_factory=list)
+    position: int = 0
+
+    @property
+    def marks(self) -> Marks:
+        """The current state. The page must have been opened."""
+        return self.states[self.position]
+
+    @property
+    def finished(self) -> bool:
+        """Whether the page has a whole shape."""
+        return self.marks.finished if self.states else self.original is not None
+
+    @property
+    def title(self) -> str:
+        """A line for the list."""
+        return f"{'✓' if self.finished else '·'}  {self.image.name}" + (f" ({self.ordinal})" if self.ordinal > 1 else "")
+
+    def open(self, image: Image) -> None:
+        """Load the saved state, the first time."""
+        if self.states:
+            return
+        draft = edit_path(self.image, self.ordinal).with_suffix(DRAFT)
+        record = next(pts.read(draft)) if draft.is_file() else None
+        self.states = [Marks()]
+        if isinstance(record, Record):
+            self.states = [replace(Marks.given(record.points), finished=False)]
+        elif self.original is not None:
+            points = self.original.points(image)
+            hidden = np.isnan(points[:, 0])  # these wait in the middle, to be dragged into place
+            points = np.where(hidden[:, None], np.nanmean(points, 0), points)
+            self.states = [Marks(points, frozenset(np.flatnonzero(~hidden).tolist()), not hidden.any())]
+
+    def change(self, marks: Marks) -> None:
+        """Make a change that can be undone."""
+        self.states[self.position + 1 :] = [marks]
+        self.travel(1)
+
+    def travel(self, steps: int) -> None:
+        """Undo (-1) or redo (1), if there is anything to."""
+        if not 0 <= self.position + steps < len(self.states):
+            return
+        was_finished = self.marks.finished
+        self.position += steps
+        path, marks = edit_path(self.image, self.ordinal), self.marks
+        write_text(path if marks.finished else path.with_suffix(DRAFT), pts.dumps(marks.points))
+        if marks.finished:
+            path.with_suffix(DRAFT).unlink(missing_ok=True)
+        elif was_finished and steps < 0:  # a finished shape is withdrawn only by undoing it
+            path.unlink(missing_ok=True)
+
+
+@dataclass
+class Document:
+    """The pages of a folder, in order."""
+
+    folder: Path
+    pages: list[Page]
+    problems: list[Problem]
+
+    @classmethod
+    def read(cls, folder: Path) -> "Document":
+        """List a folder's pictures and annotations. Any thread may call this."""
+        require(folder.is_dir(), f"{folder}: no such folder")
+        try:
+            dataset = read_dataset([folder]).uniform(complete=False)
+        except FacefitError:  # a folder with no annotations is where this work starts
+            dataset = Dataset()
+        pages = {(item.image.resolve(), n): Page(item.image, n, item) for item, n in numbered(dataset.annotations)}
+        for image in files_in(folder, IMAGE_SUFFIXES, deep=True):
+            pages.setdefault((image.resolve(), 1), Page(image))
+        ordered = sorted(pages, key=lambda key: (natural_order(key[0]), key[1]))
+        return cls(folder, [pages[key] for key in ordered], dataset.problems)
+
+    def finished_shapes(self) -> list[Points]:
+        """The finished shapes that are known without decoding a picture."""
+        shapes, n_points = [], self.n_points
+        for page in self.pages:
+            if page.states and page.marks.finished:
+                shapes.append(page.marks.points)
+            elif not page.states and page.original and not page.original.record.to_pixels:
+                shapes.append(page.original.points())
+        return [shape for shape in shapes if len(shape) == n_points and not np.isnan(shape).any()]
+
+    @property
+    def n_points(self) -> int | None:
+        """How many points a shape has in this folder, once one is finished."""
+        for page in self.pages:
+            if page.states and page.marks.finished:
+                return len(page.marks.points)
+            if page.original:
+                return len(page.original.record.points)
+        return None
+
+    def add_picture(self, image: Image) -> Page:
+        """Save a frame into the folder, under a new name."""
+        names = (self.folder / f"frame-{time.strftime('%Y%m%d-%H%M%S')}-{n}.png" for n in range(1, 10**6))
+        path = next(name for name in names if not name.exists())
+        write_image(path, image)
+        self.pages.append(Page(path))
+        return self.pages[-1]

@@ -1,0 +1,176 @@
+"""The Annotate workspace, put together."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from ....core.arrays import Image
+from ....core.errors import require
+from ....core.geometry.box import Box
+from ....core.io.images import read_image
+from ..controls import button, card, label, note, row, shortcut
+from ..session import Session
+from ..tasks import Task
+from .assistant import Assistant
+from .document import Document, Marks, Page
+from .marking_view import MarkingView
+from .training_panel import TrainingPanel
+
+_HELP = (
+    "Drag a point to pin it; the others follow. Drag a box around an object to have points proposed "
+    "in it. For a new scheme, clear the picture and click each point in order."
+)
+
+
+class AnnotatorWorkspace(QWidget):
+    """The list of pictures, the picture, and the tools."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.document: Document | None = None
+        self.page: Page | None = None
+        self._image: Image | None = None
+        self._opening, self._task = Task(self, session.warned.emit), Task(self, session.warned.emit)
+        self.view, self.training, self.list = MarkingView(session), TrainingPanel(session), QListWidget()
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._count = note()
+        self._tools = (
+            button("Propose", "Have the model propose points", self.propose, "P"),
+            button("Clear", "Remove the points, to place them from nothing", lambda: self._edit(Marks()), "C"),
+            button("Undo", "Undo", lambda: self._travel(-1), "Ctrl+Z"),
+            button("Redo", "Redo", lambda: self._travel(1), "Ctrl+Shift+Z"),
+            button("Finish, and go on", "Accept these points, and open the next picture", self.finish, "Return", primary=True),
+        )
+        propose, clear, undo, redo, finish = self._tools
+        pictures = card(
+            button("Open folder…", "Annotate a folder of pictures", self._ask, "O"), (self.list, 1), self._count,
+            button("Add the live frame", "Save the Live workspace's frame into this folder", self.add_frame, "A"), width=220,
+        )
+        tools = card(
+            label("POINTS", "heading"), note(_HELP), row(propose, clear), row(undo, redo), finish,
+            label("MODEL", "heading"), (self.training, 1), width=268,
+        )
+        self.setLayout(row(pictures, (self.view, 1), tools))
+        for key, action, meaning in (
+            ("]", lambda: self.view.select_on(1), "Select the next point; the arrows move it"),
+            ("[", lambda: self.view.select_on(-1), "Select the previous point"),
+            ("U", self.view.unpin, "Unpin the selected point"),
+            ("N", self.view.place, "Place the next point at the cursor that the arrows move"),
+            (".", lambda: self._turn(1), "Open the next picture"),
+            (",", lambda: self._turn(-1), "Open the previous picture"),
+        ):
+            shortcut(self.view, key, action, meaning)
+        self.setFocusProxy(self.view)
+        self.list.currentRowChanged.connect(self._open_page)
+        self.view.edited.connect(self._edit)
+        self.view.boxed.connect(self.propose)
+        session.model_changed.connect(self._refresh)
+        self._refresh()
+
+    def open_folder(self, folder: Path) -> None:
+        """Annotate a folder, once it has been listed."""
+        self._opening.run(lambda: Document.read(folder), self._show_document)
+
+    def propose(self, box: Box | None = None, *, quietly: bool = False) -> None:
+        """Replace the points with a proposal. A quiet one is not saved until it is touched."""
+        image, page, assistant = self._image, self.page, self.view.assistant
+        if image is None or page is None or assistant is None:
+            return
+
+        def use(marks: Marks | None) -> None:
+            if marks and not quietly:
+                self._edit(marks)
+            elif marks and len(page.states) == 1:
+                page.states[0] = marks
+                self._refresh()
+            elif not quietly:
+                self._session.said.emit("Nothing was found. Drag a box around the object, or click its points.")
+
+        self._task.run(lambda: assistant.propose(image, box), use)
+
+    def finish(self) -> None:
+        """Accept the points, and go on."""
+        if self.page is None or self.document is None:
+            return
+        with self._session.reporting():
+            count, wanted = len(self.page.marks.points), self.document.n_points
+            require(count == wanted or (not wanted and count >= 3), f"A shape needs {wanted or 'at least 3'} points, and this one has {count}.")
+            if not self.page.marks.finished:
+                self.page.change(replace(self.page.marks, finished=True))
+            self._refresh()
+            self._turn(1)
+
+    def add_frame(self) -> None:
+        """Add the frame on screen, with the tracked points as its proposal."""
+        result = self._session.result
+        if self.document is None or result is None:
+            self._session.said.emit("Open a folder here, and a source in the Live workspace, first.")
+            return
+        with self._session.reporting():
+            page = self.document.add_picture(result.shot.image)
+            if result.faces and self.document.n_points in (None, len(result.faces[0].points)):
+                page.states = [Marks(result.faces[0].points)]
+            self.list.addItem(page.title)
+            self.list.setCurrentRow(self.list.count() - 1)
+
+    def _ask(self) -> None:
+        if folder := self._session.ask_folder(self, "Annotate a folder"):
+            self.open_folder(folder)
+
+    def _show_document(self, document: Document) -> None:
+        self.document, self.training.folder = document, document.folder
+        self.training.log.setPlainText("\n".join(map(str, document.problems[:100])))
+        with QSignalBlocker(self.list):
+            self.list.clear()
+            self.list.addItems([page.title for page in document.pages])
+            self.list.setCurrentRow(0)
+        self._open_page(self.list.currentRow())
+
+    def _turn(self, step: int) -> None:
+        if 0 <= self.list.currentRow() + step < self.list.count():
+            self.list.setCurrentRow(self.list.currentRow() + step)
+
+    def _open_page(self, index: int) -> None:
+        self.page = self._image = None
+        self.view.show_picture(None)
+        self._refresh()
+        if self.document is not None and index >= 0:
+            self.view.hint, page = "", self.document.pages[index]
+            self._task.run(lambda: read_image(page.image), lambda image: self._show_page(page, image))
+
+    def _show_page(self, page: Page, image: Image) -> None:
+        with self._session.reporting():
+            page.open(image)
+            self.page, self._image = page, image
+            self.view.show_picture(image)
+            self._refresh()
+            if len(page.states) == 1 and not len(page.marks.points):
+                self.propose(quietly=True)
+
+    def _edit(self, marks: Marks) -> None:
+        if self.page is not None:
+            with self._session.reporting():
+                self.page.change(marks)
+            self._refresh()
+
+    def _travel(self, steps: int) -> None:
+        if self.page is not None:
+            with self._session.reporting():
+                self.page.travel(steps)
+            self._refresh()
+
+    def _refresh(self) -> None:
+        page, document = self.page, self.document
+        usable = (True, True, page.position > 0, page.position < len(page.states) - 1, True) if page else (False,) * 5
+        for tool, enabled in zip(self._tools, usable, strict=True):
+            tool.setEnabled(enabled)
+        if page and document:
+            self.view.assistant = Assistant(self._session.model, self._session.preferences.method, document)
+            self.view.show_marks(page.marks)
+            self.list.currentItem().setText(page.title)
+        if document:
+            self._count.setText(f"{sum(page.finished for page in document.pages)} of {len(document.pages)} finished")

@@ -1,0 +1,1 @@
+"""The Explore workspace: what the model has learned."""

@@ -1,0 +1,66 @@
+"""PCA and LDA of labelled pictures, side by side."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from ....core.arrays import Array
+from ....core.io.demo import synthetic_people
+from ....core.training.classes import Labelled, class_parameters, labelled_pictures, scatter
+from ...drawing.chart import Chart, Series
+from ..controls import button, chart_view, column, flexible, label, row
+from ..session import Session
+from ..tasks import Task
+
+MAX_CLASSES = 30
+
+
+class ClassesPanel(QWidget):
+    """Shows synthetic people until a folder is opened."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.views = chart_view(session), chart_view(session)
+        self.caption = flexible(label(name="note"))
+        self._task = Task(self, self._failed)
+        choose = button("Open labelled folder…", "Plot annotated pictures, labelled by subfolder or by the start of their name", self._ask, "O")
+        self.setLayout(column((row(*self.views, spacing=0), 1), row((self.caption, 1), choose)))
+        session.model_changed.connect(self._show_demo)
+        self._show_demo()
+
+    def open_folder(self, folder: Path) -> None:
+        """Plot a folder's pictures."""
+        self._load(folder.name, lambda: labelled_pictures(folder))
+
+    def _ask(self) -> None:
+        if folder := self._session.ask_folder(self, "Plot a labelled folder"):
+            self.open_folder(folder)
+
+    def _show_demo(self) -> None:
+        model = self._session.model
+        self._load("Synthetic people", lambda: synthetic_people(model))
+
+    def _load(self, name: str, pictures: Callable[[], Iterable[Labelled]]) -> None:
+        model = self._session.model
+
+        def work() -> tuple[Array, ...]:
+            labels, params = class_parameters(model, self._task.unless_cancelled(pictures()))
+            return labels, *scatter(labels, params)
+
+        self.caption.setText("Reading…")
+        self._task.run(work, lambda found: self._show(name, *found))
+
+    def _failed(self, message: str) -> None:
+        self.caption.setText("")
+        self._session.warned.emit(message)
+
+    def _show(self, name: str, labels: Array, *planes: Array) -> None:
+        classes = np.unique(labels).tolist()
+        for view, title, plane in zip(self.views, ("PCA: most variance", "LDA: best separation"), planes, strict=True):
+            series = [Series(key, *plane[labels == key].T, "dots") for key in classes[:MAX_CLASSES]]
+            view.show_chart(Chart(title, series, legend=False))
+        shown = f" ({MAX_CLASSES} shown)" if len(classes) > MAX_CLASSES else ""
+        self.caption.setText(f"{name}: {len(classes)} classes{shown}, {len(labels)} pictures")

@@ -1,0 +1,74 @@
+"""The Explore workspace, put together."""
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from ....core.geometry.box import Box
+from ...drawing.chart import Chart, Series
+from ...drawing.colours import YELLOW
+from ...drawing.overlay import SYNTHETIC
+from ...drawing.sketch import Sketch
+from ...drawing.steps import draw_shape
+from ..canvas import Canvas
+from ..controls import STRETCH, Choice, button, card, chart_view, check, column, flexible, label, row
+from ..session import Session
+from .classes_panel import ClassesPanel
+from .modes_panel import ModesPanel
+from .state import ExplorerState
+
+SIZE = 360
+_CUTS = {"All modes": 1.0, "99% of the variance": 0.99, "95% of the variance": 0.95}
+
+
+class ExplorerWorkspace(QWidget):
+    """Sliders, the face that they make, the variance curve, and the class plots."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.state = state = ExplorerState(session)
+        self.view = Canvas(session, self._paint, zoomable=True)
+        self.view.set_home(Box(0, 0, 0, 0).grown(0.8 * SIZE))
+        self.modes, self.classes = ModesPanel(state), ClassesPanel(session)
+        self._outline = check("Landmarks", "Draw the shape over the texture", lambda _: self.view.update(), "L")
+        self._variance, self._kept = chart_view(session), flexible(label(name="note"))
+        self._charted: object = None
+        cut = Choice("Keep only the modes that hold this much of the model's variance", _CUTS, lambda share: state.choose(state.part, share))
+        actions = row(
+            button("Mean", "Set every mode to zero", state.reset, "M"),
+            button("Random", "Draw a face from the combined model", state.randomise, "R"),
+            button("Tracked face", "Take the parameters of the face in the Live workspace", self._take, "T"),
+            STRETCH,
+            self._outline,
+            spacing=6,
+        )
+        charts = column((card((self._variance, 1), row((self._kept, 1), cut)), 1), (card(self.classes), 1))
+        self.setLayout(row(card(self.modes, width=290), (column((self.view, 1), actions), 1), (charts, 1)))
+        self.setFocusProxy(self.view)
+        state.changed.connect(self._refresh)
+        self._refresh()
+
+    def _take(self) -> None:
+        if (result := self._session.result) and result.syntheses:
+            self.state.take(result.syntheses[0])
+        else:
+            self._session.said.emit("No face is being tracked in the Live workspace.")
+
+    def _paint(self, sketch: Sketch) -> None:
+        model, (shape, picture) = self._session.model, self.state.instance()
+        patch = model.appearance.texture.warp_onto(picture, shape * SIZE, max_size=2 * SIZE)
+        sketch.picture(patch.pixels, patch.pose)
+        if self._outline.isChecked():
+            draw_shape(sketch, model.scheme, shape * SIZE)
+        sketch.badge(10, 10, SYNTHETIC, YELLOW)
+
+    def _refresh(self) -> None:
+        state, pca = self.state, self.state.pca(self.state.part)
+        self.view.update()
+        if (pca, state.n_kept) != self._charted:
+            self._charted = pca, state.n_kept
+            shares = 100 * np.cumsum(pca.variances) / pca.variances.sum()
+            curve = Series("held", np.arange(1, pca.n_modes + 1), shares, "steps")
+            self._variance.show_chart(Chart(f"{state.part} variance held (%)", [curve], "Modes", y_range=(0, 100), cursor=state.n_kept))
+            of_training = pca.variances[: state.n_kept].sum() / pca.total_variance
+            self._kept.setText(f"{state.n_kept} of {pca.n_modes} modes: {of_training:.0%} of the training set's")

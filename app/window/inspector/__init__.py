@@ -1,0 +1,1 @@
+"""The Inspect workspace: one fit, step by step."""

@@ -1,0 +1,45 @@
+"""The method, and the limits on its fit."""
+
+from PySide6.QtWidgets import QWidget
+
+from ....core.fitting.trace import DEFAULT_OPTIONS, FitOptions
+from ...names import METHOD_NAMES
+from ..controls import Choice, Slider, check, label, row
+from .state import InspectorState
+
+MAX_LEVELS = 8
+_STEP_LIMITS = {"Usual steps": None, **{f"≤ {n} step{'s' * (n > 1)} a level": n for n in (1, 2, 3, 5, 10, 20)}}
+
+
+class OptionsBar(QWidget):
+    """Any change runs the fit again at once."""
+
+    def __init__(self, state: InspectorState) -> None:
+        super().__init__()
+        self._state = state
+        methods = {name: method for method, name in METHOD_NAMES.items()}
+        self._method = Choice("The method", methods, lambda method: state.refit(method=method, options=DEFAULT_OPTIONS))
+        self._levels = [check("", "Run this level; the number is the object's size in pixels", self._apply) for _ in range(MAX_LEVELS)]
+        self._modes = Slider("Modes", "How many shape modes the fit may use", (0, 1, 1))
+        self._modes.moved.connect(self._apply)
+        self._modes.setMaximumWidth(240)
+        self._steps = Choice("The most steps at each level", _STEP_LIMITS, self._apply)
+        self.setLayout(row(self._method, label("Levels"), *self._levels, (self._modes, 1), self._steps, spacing=10))
+        state.changed.connect(self._refresh)
+        self._refresh()
+
+    def _apply(self, _: object) -> None:
+        levels = tuple(k for k, box in enumerate(self._levels) if box.isChecked())
+        self._state.refit(options=FitOptions(int(self._modes.value), levels, self._steps.value))
+
+    def _refresh(self) -> None:
+        inspection = self._state.inspection
+        fitter, options = inspection.model.fitter(inspection.method), inspection.options
+        self._method.show_value(inspection.method)
+        for level, box in enumerate(self._levels):
+            box.setVisible(level < len(fitter.sizes))
+            box.setText(str(fitter.sizes[level]) if level < len(fitter.sizes) else "")
+            box.setChecked(options.uses(level))
+        self._modes.set_range(0, fitter.n_modes)
+        self._modes.show_value(options.modes(fitter.n_modes))
+        self._steps.show_value(options.max_steps)

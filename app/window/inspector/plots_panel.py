@@ -1,0 +1,36 @@
+"""The fit's measures against the step, and the parameters of the step on show."""
+
+import numpy as np
+
+from ...drawing.chart import Chart, Series
+from ..controls import chart_view, column, note, row
+from .state import InspectorPanel, InspectorState
+
+_TITLES = {"residual": "Residual", "step_size": "Step size (px)", "confidence": "Confidence", "error": "True error (%)"}
+
+
+class PlotsPanel(InspectorPanel):
+    """Five plots."""
+
+    def __init__(self, state: InspectorState) -> None:
+        super().__init__(state)
+        self._views = {name: chart_view(self.session) for name in _TITLES}
+        self._params = chart_view(self.session)
+        a, b, c, d = self._views.values()
+        words = note("These measure the fit and do not drive it. The residual is the RMS of gₛ − gₘ in the colour texture model.")
+        self.setLayout(column(words, (row(a, b), 1), (row(c, d), 1), (self._params, 1), spacing=2))
+
+    def refresh(self) -> None:
+        inspection, index = self.state.inspection, self.state.index
+        accepted = np.array([step.accepted for step in inspection.steps])
+        steps = np.arange(len(accepted))
+        for name, view in self._views.items():
+            if (values := inspection.measures.get(name)) is None:
+                view.show_chart(Chart("True error: no annotation"))
+                continue
+            series = [Series("taken", steps[accepted], values[accepted], "steps"), Series("refused", steps[~accepted], values[~accepted], "dots")]
+            y_range = (0.0, 1.0) if name == "confidence" else None
+            view.show_chart(Chart(_TITLES[name], series, "Step", y_range=y_range, cursor=index, legend=False))
+        sigmas = inspection.steps[index].fit.params / inspection.model.shape.pca.sigmas
+        bars = Series("b", np.arange(len(sigmas)) + 1, sigmas, "bars")
+        self._params.show_chart(Chart("Shape parameters (σ)", [bars], "Mode", y_range=(-3.0, 3.0)))

@@ -1,0 +1,40 @@
+"""Opening the window, and running it until it closes."""
+
+import gc
+import signal
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from ...core.geometry.box import Box
+from ...core.io.model_file import load_model
+from ...core.io.opening import check_source
+from .main_window import MainWindow
+from .preferences import load_preferences
+
+SWITCH_SECONDS = 0.001
+
+
+def run_window(application: QApplication, source: str | None, model_path: Path | None, method: str | None, box: Box | None) -> list[str]:
+    """Returns what became of the files that were being written when the window closed."""
+    preferences, trouble = load_preferences()
+    application.setStyle("Fusion")
+    window = MainWindow(replace(preferences, method=str(method or preferences.method)))
+    if trouble:
+        window.warn(trouble)
+    # What the user named is checked first, so that a mistake ends in one line and no window.
+    model = load_model(model_path) if model_path else None
+    if source is not None:
+        check_source(source)
+    window.show()
+    window.begin(model, model_path, source, box)
+
+    sys.setswitchinterval(SWITCH_SECONDS)  # the tracking thread must not wait long for the GIL
+    gc.freeze()  # a full collection of every imported module would drop several frames
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+    application.exec()
+    return window.farewells

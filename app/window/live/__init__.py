@@ -1,0 +1,1 @@
+"""The Live workspace: a source, tracked as it plays."""

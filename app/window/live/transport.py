@@ -1,0 +1,71 @@
+"""Play, pause and seek."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSlider, QWidget
+
+from ....core.io.camera import Camera
+from ....core.pipeline.playback import Playback
+from ..controls import button, label, row
+from ..session import Session
+from .player import Player
+
+MAX_NAME = 40
+
+
+class Transport(QWidget):
+    """The controls under the video. A camera has only its name and what it granted."""
+
+    def __init__(self, session: Session, player: Player) -> None:
+        super().__init__()
+        self._session, self._player = session, player
+        self._play = button("Pause", "Play or pause", self._toggle, "K")
+        self._play.setFixedWidth(64)
+        back = button("‹", "One frame back", lambda: self._step(-1), ",")
+        forward = button("›", "One frame on", lambda: self._step(1), ".")
+        self._slider = QSlider(Qt.Orientation.Horizontal)
+        self._slider.setAccessibleName("Position")
+        self._slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._slider.valueChanged.connect(self._seek)
+        self._name, self._position = label(), label(name="note")
+        self._position.setMinimumWidth(76)
+        self._position.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._seeking = (self._play, back, forward, self._slider)
+        self.setLayout(row(self._play, back, forward, self._name, (self._slider, 1), self._position, spacing=6))
+        player.opened.connect(self.refresh)
+
+    @property
+    def _playback(self) -> Playback | None:
+        source = self._player.source
+        return source if isinstance(source, Playback) else None
+
+    def refresh(self) -> None:
+        """Show where the source stands."""
+        source, playback, result = self._player.source, self._playback, self._session.result
+        for widget in self._seeking:
+            widget.setEnabled(playback is not None and playback.n_frames != 1)
+        name = result.shot.path.name if result and result.shot.path else source.name if source else ""
+        self._name.setText(name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 1]}…")
+        self._play.setText("Play" if playback and playback.paused else "Pause")
+        index = result.shot.index if result else 0
+        if isinstance(source, Camera):
+            self._position.setText(str(source.granted or "Connecting…"))
+        elif playback and not self._slider.isSliderDown():
+            count = max(playback.n_frames or 0, index + 1)
+            with QSignalBlocker(self._slider):
+                self._slider.setRange(0, count - 1)
+                self._slider.setValue(index)
+            self._position.setText(f"{index + 1} / {count}")
+
+    def _toggle(self) -> None:
+        if playback := self._playback:
+            playback.paused = not playback.paused
+            self.refresh()
+
+    def _step(self, frames: int) -> None:
+        if (playback := self._playback) and (result := self._session.result):
+            playback.paused = True
+            playback.seek(result.shot.index + frames)
+
+    def _seek(self, index: int) -> None:
+        if playback := self._playback:
+            playback.seek(index)

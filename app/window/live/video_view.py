@@ -1,0 +1,82 @@
+"""The frame, its overlays, and the tracker's state."""
+
+import time
+from collections import deque
+
+import numpy as np
+
+from ....core.arrays import Points
+from ....core.geometry.box import Box
+from ....core.io.sources import Kind
+from ....core.tracking.tracker import State
+from ...drawing.colours import ORANGE, SKY, WHITE, YELLOW
+from ...drawing.overlay import SYNTHETIC, draw_overlays
+from ...drawing.sketch import Sketch, bounds_of
+from ..canvas import Canvas
+from ..session import Session
+from .learning import FaceLearner
+from .player import Player
+from .recorder import CSV, VIDEO, Recorder
+
+_STATE_COLOURS = {State.TRACKING: SKY, State.LOST: ORANGE, State.SEARCHING: WHITE}
+MIN_BOX = 12
+
+
+class VideoView(Canvas):
+    """A click chooses a face. A drag draws a box to start from."""
+
+    def __init__(self, session: Session, player: Player, recorder: Recorder, learner: FaceLearner) -> None:
+        super().__init__(session, self._paint, zoomable=True, hint="Waiting for a picture…")
+        self._player, self._recorder, self._learner = player, recorder, learner
+        self._band: list[Points] = []
+        self.painted: deque[tuple[float, float, float]] = deque(maxlen=120)
+        """For recent frames: when each was painted, how long that took, and its age by then."""
+        self._last: object = None
+        self.setAccessibleName("Video")
+        for signal in (player.advanced, player.opened, session.preferences_changed, recorder.changed):
+            signal.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        result = self.session.result
+        self.mirrored = self.session.preferences.mirror and self._player.kind == Kind.CAMERA
+        self.set_home(bounds_of(result.shot.image) if result else None)
+
+    def _paint(self, sketch: Sketch) -> None:
+        if (result := self.session.result) is None:
+            return
+        began, chosen = time.perf_counter(), self.session.preferences
+        sketch.picture(result.shot.image)
+        draw_overlays(sketch, result, chosen.layers, chosen.opacity)
+        if len(self._band) == 2:
+            sketch.outline(Box.around(np.array(self._band)).corners, YELLOW, dashed=True)
+
+        confidences = "  ".join(f"{face.confidence:.2f}" for face in result.faces[:4])
+        badges = {f"● {result.state.capitalize()}  {confidences}".strip(): _STATE_COLOURS[result.state]}
+        if self._player.kind == Kind.DEMO:
+            badges[SYNTHETIC] = YELLOW
+        if self._recorder.is_recording(CSV) or self._recorder.is_recording(VIDEO):
+            badges["● Recording"] = ORANGE
+        x = 10.0
+        for text, colour in badges.items():
+            x = sketch.badge(x, 10, text, colour)
+        if (progress := self._learner.progress) is not None:
+            sketch.badge(10, self.height() - 32 * sketch.weight, f"Learning {progress:.0%} · turn your head, talk, smile and blink")
+        if result.shot is not self._last:
+            self._last, now = result.shot, time.perf_counter()
+            self.painted.append((now, now - began, now - result.shot.taken_at))
+
+    def pressed(self, at: Points) -> None:
+        self._band = [at]
+
+    def dragged(self, at: Points) -> None:
+        self._band[1:] = [at]
+        self.update()
+
+    def released(self, at: Points, *, click: bool) -> None:
+        box, self._band = Box.around(np.array([*self._band, at])), []
+        if (pipeline := self._player.pipeline) is not None:
+            if click:
+                pipeline.command(lambda tracker: tracker.choose(*at))
+            elif min(box.width, box.height) >= MIN_BOX:
+                pipeline.command(lambda tracker: tracker.start_from(box))
+        self.update()

@@ -1,0 +1,223 @@
+"""The window: a bar of workspaces, the one on show, and messages."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QProgressBar, QStackedWidget, QTabBar, QWidget
+
+from ...core.errors import FacefitError
+from ...core.geometry.box import Box
+from ...core.io.camera import list_cameras
+from ...core.io.images import IMAGE_SUFFIXES
+from ...core.io.model_file import load_model, save_model
+from ...core.io.opening import DEMO
+from ...core.io.sources import Kind
+from ...core.model import Model
+from ...core.warm_up import warm_up
+from .annotator.workspace import AnnotatorWorkspace
+from .controls import STRETCH, button, column, flexible, holder, label, row, shortcut
+from .explorer.workspace import ExplorerWorkspace
+from .inspector.workspace import InspectorWorkspace
+from .live.workspace import LiveWorkspace
+from .menus import build_menus
+from .preferences import Preferences, save_preferences
+from .session import Session
+from .tasks import Command, Task
+from .theme import apply_theme
+
+LIVE, INSPECT, EXPLORE, ANNOTATE = range(4)
+MESSAGE_MILLISECONDS = 12_000
+
+
+class MainWindow(QMainWindow):
+    """Shows progress until the kernels are ready. Each workspace is built when first shown."""
+
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self.session = session = Session(preferences)
+        self.ready = False
+        self.farewells: list[str] = []
+        """After closing: what became of the files that were being written."""
+        self._loading, self._saving = Task(self, self.warn), Task(self, self.warn)
+        self.setWindowTitle("facefit")
+        self.setAcceptDrops(True)
+        self.resize(*preferences.window_size)
+
+        self.tabs, self.pages = QTabBar(drawBase=False), QStackedWidget()
+        for name in ("Live", "Inspect", "Explore", "Annotate"):
+            self.tabs.addTab(name)
+        self.tabs.setEnabled(False)
+        self.tabs.currentChanged.connect(self._show_workspace)
+        self.menuBar().setCornerWidget(self.tabs)
+        self._progress = QProgressBar(textVisible=False)
+        self._progress.setFixedWidth(320)
+        words = label("Getting ready. The first launch compiles the tracker for this computer.", "note")
+        centred = (row(STRETCH, part, STRETCH) for part in (label("facefit", "title"), self._progress, words))
+        self.pages.addWidget(holder(column(STRETCH, *centred, STRETCH, spacing=14)))
+
+        self.warning, self.message, self._timings = label(wrap=True), flexible(label()), label(name="note")
+        self._banner = holder(row((self.warning, 1), button("Dismiss", "Hide this message", self._escape), margin=6), "banner")
+        self._banner.hide()
+        body = column(self._banner, (self.pages, 1))
+        body.setContentsMargins(8, 4, 8, 0)
+        self.setCentralWidget(holder(body))
+        self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().setContentsMargins(8, 0, 8, 0)
+        self.statusBar().addWidget(self.message, 1)
+        self.statusBar().addPermanentWidget(self._timings)
+        self._fading = QTimer(self, singleShot=True, interval=MESSAGE_MILLISECONDS)
+        self._fading.timeout.connect(self.message.clear)
+        shortcut(self, "Escape", self._escape, "Dismiss a message, or leave full screen")
+
+        session.said.connect(self.say)
+        session.warned.connect(self.warn)
+        session.theme_changed.connect(lambda: apply_theme(self, session.theme))
+        apply_theme(self, session.theme)
+
+    def begin(self, model: Model | None, path: Path | None, source: str | None, box: Box | None = None) -> None:
+        """Get ready in the background, then play `source`: by default a camera, or else the demo."""
+
+        def prepare() -> Iterator[float | Model]:
+            yield 0.1
+            loaded = model or load_model(path)
+            yield from warm_up(loaded)
+            yield loaded
+
+        def advance(step: float | Model) -> None:
+            if not isinstance(step, Model):
+                self._progress.setValue(round(100 * step))
+                return
+            self.session.set_model(step, path)
+            self.live.timed.connect(self._timings.setText)
+            self.live.inspection_wanted.connect(self._inspect)
+            build_menus(self)
+            self.tabs.setEnabled(True)
+            self.ready = True
+            self._show_workspace(LIVE)
+            self.live.player.open(source or self._default_source(), box)
+
+        self._loading.stream(prepare, advance)
+
+    @cached_property
+    def live(self) -> LiveWorkspace:
+        """The Live workspace."""
+        return LiveWorkspace(self.session)
+
+    @cached_property
+    def inspector(self) -> InspectorWorkspace:
+        """The Inspect workspace."""
+        return InspectorWorkspace(self.session)
+
+    @cached_property
+    def explorer(self) -> ExplorerWorkspace:
+        """The Explore workspace."""
+        return ExplorerWorkspace(self.session)
+
+    @cached_property
+    def annotator(self) -> AnnotatorWorkspace:
+        """The Annotate workspace."""
+        workspace = AnnotatorWorkspace(self.session)
+        workspace.training.trained.connect(self.use_model)
+        return workspace
+
+    def play(self, source: str | Path) -> None:
+        """Track a source in the Live workspace."""
+        self.live.player.open(str(source))
+        self.tabs.setCurrentIndex(LIVE)
+
+    def use_model(self, path: Path | None) -> None:
+        """Load a model in the background, and use it everywhere."""
+
+        def use(model: Model) -> None:
+            self.session.set_model(model, path)
+            self.setWindowTitle(f"{path.name} – facefit" if path else "facefit")
+            self.say(f"Now using the model {model.card.name}")
+
+        self._loading.run(lambda: load_model(path), use)
+
+    def save_model(self, path: Path) -> None:
+        """Write the model in use. The user has agreed to replace `path`."""
+        model = self.session.model
+        self._saving.run(lambda: save_model(model, path), lambda _: self.say(f"Wrote {path}"))
+
+    def toggle_full_screen(self) -> None:
+        """In full screen, the Live workspace shows only the video and the textures."""
+        full = not self.isFullScreen()
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+        self.menuBar().setVisible(not full)
+        self.live.present(full)
+        self.say("Escape leaves full screen. F1 lists the keys." if full else "")
+
+    def say(self, text: str) -> None:
+        """Show a passing message."""
+        self.message.setText(text)
+        self._fading.start()
+
+    def warn(self, text: str) -> None:
+        """Show a message until it is dismissed."""
+        self.warning.setText(text[:600])
+        self._banner.show()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(self.ready and any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile())
+        workspace = self.tabs.currentIndex()
+        if path.suffix.lower() == ".npz":
+            self.use_model(path)
+        elif workspace == INSPECT and path.suffix.lower() in IMAGE_SUFFIXES:
+            self.inspector.open_picture(path)
+        elif workspace in (EXPLORE, ANNOTATE) and path.is_dir():
+            (self.annotator if workspace == ANNOTATE else self.explorer.classes).open_folder(path)
+        else:
+            self.play(path)
+
+    def closeEvent(self, _: QCloseEvent) -> None:
+        self.hide()
+        tasks = self.findChildren(Task)
+        for task in tasks:
+            task.cancel()
+        if self.ready:
+            self.ready, self.farewells = False, self.live.shut_down()
+        for command in self.findChildren(Command):
+            command.cancel()
+        for task in tasks:
+            task.finish()
+        if not (self.isFullScreen() or self.isMaximized()):
+            self.session.update(window_size=(self.width(), self.height()))
+        try:
+            save_preferences(self.session.preferences)
+        except FacefitError as error:
+            self.farewells.append(f"The settings were not saved: {error}")
+
+    def _default_source(self) -> str:
+        cameras, last = list_cameras(), self.session.preferences.camera
+        if cameras:
+            return str(last if last in cameras else min(cameras))
+        self.warn("No camera was found, so this is the demo: a face that the model draws itself. Drop a video or a picture here to track that.")
+        return DEMO
+
+    def _show_workspace(self, index: int) -> None:
+        page: QWidget = getattr(self, ("live", "inspector", "explorer", "annotator")[index])
+        if self.pages.indexOf(page) < 0:
+            self.pages.addWidget(page)
+        self.pages.setCurrentWidget(page)
+        page.setFocus()
+
+    def _inspect(self) -> None:
+        if result := self.session.result:
+            player = self.live.player
+            moments = [moment for moment in player.history.moments() if moment.taken_at <= result.shot.taken_at]
+            with self.session.reporting():
+                self.inspector.freeze(result, moments, synthetic=player.kind == Kind.DEMO)
+                self.tabs.setCurrentIndex(INSPECT)
+
+    def _escape(self) -> None:
+        if self._banner.isVisible():
+            self._banner.hide()
+        elif self.isFullScreen():
+            self.toggle_full_screen()

@@ -1,0 +1,124 @@
+"""The menu bar."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
+from PySide6.QtWidgets import QDialog, QFormLayout, QMenu, QWidget
+
+from ...core.io.camera import list_cameras
+from ...core.io.opening import DEMO
+from ...core.io.sources import Kind
+from ..describe import describe_model
+from .controls import column, label, scrolling
+from .live.recorder import CSV, VIDEO
+from .preferences import THEMES
+
+if TYPE_CHECKING:
+    from .main_window import MainWindow
+
+_CAMERA_SIZES = ((640, 480), (1280, 720), (1920, 1080), (3840, 2160))
+_CAMERA_RATES = (15, 30, 60)
+_VIEW_KEYS = {"+  −  0": "Zoom in, out, and back", "Ctrl+arrows": "Pan", "Tab": "Reach any control"}
+
+
+def _add(menu: QMenu, text: str, action: Callable[[], object], key: str = "", *, checked: bool | None = None) -> QAction:
+    entry = menu.addAction(text)
+    entry.setShortcut(QKeySequence(key))
+    entry.setCheckable(checked is not None)
+    entry.setChecked(bool(checked))
+    entry.triggered.connect(lambda: action())
+    return entry
+
+
+def _refilled(menu: QMenu, fill: Callable[[QMenu], None]) -> None:
+    """Fill a menu each time that it opens."""
+    menu.aboutToShow.connect(menu.clear)
+    menu.aboutToShow.connect(lambda: fill(menu))
+
+
+def build_menus(window: "MainWindow") -> None:
+    """Add every menu."""
+    session, bar, recorder = window.session, window.menuBar(), window.live.recorder
+
+    def ask(path: Path | None, then: Callable[[Path], object]) -> None:
+        if path is not None:
+            then(path)
+
+    menu = bar.addMenu("&File")
+    _add(menu, "&Open video or picture…", lambda: ask(session.ask_open(window, "Open", ""), window.play), "Ctrl+O")
+    _add(menu, "Open &folder of pictures…", lambda: ask(session.ask_folder(window, "Open"), window.play), "Ctrl+Shift+O")
+    _add(menu, "Play the &demo", lambda: window.play(DEMO), "Ctrl+D")
+    menu.addSeparator()
+    _add(menu, "Export every frame as &CSV…", partial(recorder.export, CSV), "Ctrl+E")
+    _add(menu, "Export every frame as &video…", partial(recorder.export, VIDEO), "Ctrl+Shift+E")
+    menu.addSeparator()
+    _add(menu, "&Quit", window.close, "Ctrl+Q")
+
+    _refilled(bar.addMenu("&Camera"), partial(_fill_cameras, window))
+
+    menu = bar.addMenu("&Model")
+    _add(menu, "&Open model…", lambda: ask(session.ask_open(window, "Open a model", "*.npz"), window.use_model), "Ctrl+M")
+    _add(menu, "Use the shipped &face model", lambda: window.use_model(None))
+    _add(menu, "&Save model as…", lambda: ask(session.ask_save(window, "Save the model", "model.npz"), window.save_model), "Ctrl+S")
+    _add(menu, "&About this model", lambda: _show_table(window, "This model", describe_model(session.model)))
+
+    menu = bar.addMenu("&View")
+    for index in range(window.tabs.count()):
+        _add(menu, window.tabs.tabText(index), partial(window.tabs.setCurrentIndex, index), f"Ctrl+{index + 1}")
+    menu.addSeparator()
+    _add(menu, "Full &screen", window.toggle_full_screen, "F11")
+    _refilled(menu.addMenu("&Theme"), partial(_fill_themes, window))
+
+    _add(bar.addMenu("&Help"), "&Keys in this workspace", partial(_show_keys, window), "F1")
+    for top in bar.findChildren(QMenu):  # so that the keys work while the bar is hidden
+        window.addActions([entry for entry in top.actions() if not entry.shortcut().isEmpty()])
+
+
+def _fill_cameras(window: "MainWindow", menu: QMenu) -> None:
+    session, player = window.session, window.live.player
+
+    def choose(**changes: object) -> None:
+        session.update(**changes)
+        if "camera" in changes or player.kind == Kind.CAMERA:
+            window.play(str(session.preferences.camera) if "camera" in changes else player.spec)
+
+    cameras, chosen = list_cameras(), session.preferences
+    for index, name in cameras.items():
+        _add(menu, name.replace("&", "&&"), partial(choose, camera=index), checked=player.spec == str(index))
+    if not cameras:
+        menu.addAction("No camera was found").setEnabled(False)
+    menu.addSeparator()
+    for size in _CAMERA_SIZES:
+        _add(menu, f"{size[0]} × {size[1]}", partial(choose, camera_size=size), checked=size == chosen.camera_size)
+    menu.addSeparator()
+    for rate in _CAMERA_RATES:
+        _add(menu, f"{rate} fps", partial(choose, camera_rate=rate), checked=rate == chosen.camera_rate)
+
+
+def _fill_themes(window: "MainWindow", menu: QMenu) -> None:
+    session = window.session
+    for theme in THEMES:
+        _add(menu, theme.capitalize(), partial(session.update, theme=theme), checked=theme == session.preferences.theme)
+
+
+def _show_keys(window: "MainWindow") -> None:
+    keys = window.pages.currentWidget().findChildren(QShortcut)
+    native = QKeySequence.SequenceFormat.NativeText
+    _show_table(window, "Keys", {key.key().toString(native): key.objectName() for key in keys} | _VIEW_KEYS)
+
+
+def _show_table(parent: QWidget, title: str, rows: dict[str, str]) -> None:
+    form = QFormLayout()
+    form.setHorizontalSpacing(18)
+    for name, value in rows.items():
+        form.addRow(label(name, "note"), label(value, wrap=len(value) > 80))
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setLayout(column(scrolling(form), margin=12))
+    dialog.resize(660, min(50 + 23 * len(rows), 640))
+    dialog.show()

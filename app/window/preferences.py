@@ -1,0 +1,84 @@
+"""The settings that the window remembers."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_config_path
+
+from ...core.errors import FacefitError, require
+from ...core.io.files import write_text
+from ...core.io.formats.record import parse_json, read_text
+from ...core.io.packing import unpack
+from ...core.methods import DEFAULT_METHOD, Method
+from ...core.tracking.detector import MIN_SIZE
+from ...core.tracking.head_pose import FIELD_OF_VIEW
+from ...core.tracking.smoothing import DEFAULT_STRENGTH
+from ...core.tracking.tracker import check_settings
+from ..layers import DEFAULT_LAYERS, DEFAULT_OPACITY
+
+THEMES = ("system", "light", "dark")
+
+
+@dataclass(frozen=True)
+class Preferences:
+    """An immutable set of choices."""
+
+    theme: str = "system"
+    method: str = DEFAULT_METHOD.value
+    layers: tuple[str, ...] = tuple(map(str, DEFAULT_LAYERS))
+    opacity: float = DEFAULT_OPACITY
+    mirror: bool = True
+    """Of cameras only."""
+    max_faces: int = 1
+    smoothing: float = DEFAULT_STRENGTH
+    min_size: float = MIN_SIZE
+    field_of_view: float = FIELD_OF_VIEW
+    camera: int = 0
+    camera_size: tuple[int, int] = (640, 480)
+    camera_rate: int = 30
+    window_size: tuple[int, int] = (1280, 720)
+    folder: str = ""
+    """Where file dialogs open."""
+
+    def __post_init__(self) -> None:
+        check_settings(self.max_faces, self.smoothing, self.field_of_view)
+        require(self.theme in THEMES and self.method in list(Method), "unknown theme or method")
+        require(0 <= self.opacity <= 1 and 0.01 <= self.min_size <= 1, "a share is out of range")
+        counts = (*self.camera_size, self.camera_rate, *self.window_size, self.camera + 1)
+        require(all(0 < count < 20_000 for count in counts), "a size is out of range")
+
+
+def preferences_path() -> Path:
+    """`FACEFIT_SETTINGS`, or a file in the user's configuration folder."""
+    return Path(os.environ.get("FACEFIT_SETTINGS") or user_config_path("facefit", False) / "settings.json")
+
+
+def load_preferences() -> tuple[Preferences, str]:
+    """The saved settings, and a warning if any were damaged. Those fall back to their defaults."""
+    path, preferences = preferences_path(), Preferences()
+    if not path.exists():
+        return preferences, ""
+    damaged = False
+    try:
+        stored: dict[str, Any] = parse_json(read_text(path))
+    except (FacefitError, OSError):
+        stored, damaged = {}, True
+    for key in stored.keys() & asdict(preferences).keys():
+        try:
+            preferences = replace(preferences, **{key: getattr(unpack(Preferences, {key: stored[key]}, {}), key)})
+        except (FacefitError, OverflowError):
+            damaged = True
+    if not damaged:
+        return preferences, ""
+    with suppress(OSError):
+        path.replace(path.with_suffix(".damaged"))
+    return preferences, f"Some settings were damaged and have been reset. The old file is {path.with_suffix('.damaged')}"
+
+
+def save_preferences(preferences: Preferences) -> None:
+    """Write the settings atomically."""
+    write_text(preferences_path(), json.dumps(asdict(preferences), indent=2) + "\n")

@@ -1,0 +1,91 @@
+"""What all the workspaces share: the model, the preferences, and a line to the user."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from ...core.errors import FacefitError
+from ...core.io.images import IMAGE_SUFFIXES
+from ...core.model import Model
+from ...core.pipeline.result import Result
+from ..drawing.colours import Theme
+from .preferences import Preferences
+from .theme import theme_for
+
+PICTURES = f"Pictures ({' '.join(f'*{suffix}' for suffix in IMAGE_SUFFIXES)});;All files (*)"
+
+
+class Session(QObject):
+    """Any thread may emit `said` and `warned`."""
+
+    model_changed = Signal()
+    preferences_changed = Signal()
+    theme_changed = Signal()
+    said = Signal(str)
+    warned = Signal(str)
+
+    model: Model
+
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self.preferences = preferences
+        self.model_path: Path | None = None
+        """The file of the model's fitters; `None` for the shipped model."""
+        self.result: Result | None = None
+        """The frame that the Live workspace shows."""
+
+    @property
+    def theme(self) -> Theme:
+        """The colours in use."""
+        return theme_for(self.preferences.theme)
+
+    def set_model(self, model: Model, path: Path | None) -> None:
+        """Use another model everywhere."""
+        self.model, self.model_path, self.result = model, path, None
+        self.model_changed.emit()
+
+    def update(self, **changes: Any) -> None:
+        """Change some preferences."""
+        before, self.preferences = self.preferences, replace(self.preferences, **changes)
+        if self.preferences.theme != before.theme:
+            self.theme_changed.emit()
+        if self.preferences != before:
+            self.preferences_changed.emit()
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show bad input as a warning."""
+        try:
+            yield
+        except (FacefitError, OSError) as error:
+            self.warned.emit(str(error))
+
+    def ask_open(self, parent: QWidget, title: str, kinds: str) -> Path | None:
+        """Ask for a file to read."""
+        return self._chosen(QFileDialog.getOpenFileName(parent, title, self.preferences.folder, kinds)[0])
+
+    def ask_folder(self, parent: QWidget, title: str) -> Path | None:
+        """Ask for a folder."""
+        return self._chosen(QFileDialog.getExistingDirectory(parent, title, self.preferences.folder))
+
+    def ask_save(self, parent: QWidget, title: str, suggestion: str) -> Path | None:
+        """Ask for a file to write. The dialog asks before it gives one that exists."""
+        suffix, folder = Path(suggestion).suffix, Path(self.preferences.folder)
+        path = self._chosen(QFileDialog.getSaveFileName(parent, title, str(folder / suggestion), f"*{suffix}")[0])
+        if path is None or path.suffix:
+            return path
+        if path.with_suffix(suffix).exists():  # the dialog has not asked about this name
+            self.warned.emit(f"{path.with_suffix(suffix)} exists; choose it by its full name to replace it")
+            return None
+        return path.with_suffix(suffix)
+
+    def _chosen(self, name: str) -> Path | None:
+        if not name:
+            return None
+        self.update(folder=str(Path(name).parent))
+        return Path(name)

@@ -1,0 +1,131 @@
+"""Work that would freeze the window, done on a thread or in a process."""
+
+import re
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QProcess, Qt, Signal
+
+from ...core.errors import FacefitError, require
+
+_Item = TypeVar("_Item")
+_running = threading.local()
+
+
+class Task(QObject):
+    """Runs one generator at a time on a thread. Its items arrive on the GUI thread.
+
+    Starting another, or cancelling, ends the old one at its next item and drops what it yields.
+    """
+
+    failed = Signal(str)
+    ended = Signal()
+    _delivered = Signal(object, object)
+
+    def __init__(self, parent: QObject, on_error: Callable[[str], object]) -> None:
+        super().__init__(parent)
+        self._current: threading.Event | None = None
+        self._threads: list[threading.Thread] = []
+        self.failed.connect(on_error)
+        self._delivered.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def running(self) -> bool:
+        """Whether more may arrive."""
+        return self._current is not None
+
+    def stream(self, work: Callable[[], Iterable[Any]], on_item: Callable[[Any], object]) -> None:
+        """Call `on_item` with each item of `work()`."""
+        self.cancel()
+        cancelled = self._current = threading.Event()
+
+        def run() -> None:
+            _running.cancelled = cancelled
+            try:
+                for item in work():
+                    if cancelled.is_set():
+                        return
+                    self._delivered.emit(cancelled, lambda item=item: on_item(item))
+            except (FacefitError, OSError) as error:
+                self._delivered.emit(cancelled, lambda text=str(error): self.failed.emit(text))
+            finally:
+                self._delivered.emit(cancelled, self.cancel)
+
+        self._threads = [*(t for t in self._threads if t.is_alive()), threading.Thread(target=run, name="task", daemon=True)]
+        self._threads[-1].start()
+
+    def run(self, work: Callable[[], Any], on_result: Callable[[Any], object]) -> None:
+        """Call `on_result` with what `work` returns."""
+        self.stream(lambda: [work()], on_result)
+
+    @staticmethod
+    def unless_cancelled(items: Iterable[_Item]) -> Iterator[_Item]:
+        """Within a task's work: `items`, until the task is cancelled."""
+        for item in items:
+            require(not _running.cancelled.is_set(), "cancelled")
+            yield item
+
+    def cancel(self) -> None:
+        """Drop whatever is still to come."""
+        if self._current is not None:
+            self._current.set()
+            self._current = None
+            self.ended.emit()
+
+    def finish(self) -> None:
+        """Cancel, and wait for the threads."""
+        self.cancel()
+        for thread in self._threads:
+            thread.join()
+
+    def _deliver(self, cancelled: threading.Event, action: Callable[[], object]) -> None:
+        if not cancelled.is_set():
+            action()
+
+
+class Command(QProcess):
+    """Runs a `facefit` command in a process of its own, which cancelling ends."""
+
+    progressed = Signal(str, int)
+    spoke = Signal(str)
+    ended = Signal(bool, str)
+    """Whether it succeeded, and its last line."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._last = ""
+        self.setProcessChannelMode(QProcess.ProcessChannelMode.MergedChannels)
+        self.readyRead.connect(self._read)
+        self.finished.connect(self._finished)
+
+    @property
+    def running(self) -> bool:
+        """Whether the process is alive."""
+        return self.state() != QProcess.ProcessState.NotRunning
+
+    def run(self, arguments: Sequence[object]) -> None:
+        """Start the command."""
+        self._last = ""
+        self.start(sys.executable, ["-X", "utf8", "-P", "-m", "facefit.app", *map(str, arguments)])
+
+    def cancel(self) -> None:
+        """End the process. Its outputs are written atomically or row by row, so none is damaged."""
+        if self.running:
+            self.kill()
+            self.waitForFinished()
+
+    def _read(self) -> None:
+        while self.canReadLine():
+            line = bytes(self.readLine().data()).decode(errors="replace").rstrip()
+            if match := re.fullmatch(r"(\d+)% (.*)", line):
+                self.progressed.emit(match[2], int(match[1]))
+            elif line:
+                self._last = line.removeprefix("facefit: ")
+                self.spoke.emit(self._last)
+
+    def _finished(self, code: int, status: QProcess.ExitStatus) -> None:
+        self._read()
+        killed = status == QProcess.ExitStatus.CrashExit
+        self.ended.emit(code == 0 and not killed, "Stopped before the end" if killed else self._last)

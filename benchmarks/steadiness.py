@@ -1,0 +1,85 @@
+"""Jitter, lag, roll and blinks."""
+
+import numpy as np
+from data import motion, moving_still, rest, shots
+
+from facefit.core import Tracker
+from facefit.core.face68 import FACE68
+from facefit.core.geometry.pose import Pose
+from facefit.core.tracking.attempt import attempt
+
+SETTLING = 5
+
+
+def jitter(points, truths):
+    """The mean change, between frames, of each landmark's offset from the truth."""
+    changes = np.linalg.norm(np.diff(points - truths, axis=0), axis=2).mean(1)
+    return 100 * np.nanmean((changes / FACE68.error_unit(truths[1:]))[SETTLING - 1 :])
+
+
+def track(tracker, frames):
+    found = (tracker.update(frame, t) for t, frame, _ in frames)
+    return np.array([faces[0].points if faces else np.full((68, 2), np.nan) for faces in found])
+
+
+def on_moving_stills(model, method, faces):
+    rows = []
+    for image, points in faces:
+        row = {}
+        for name, path in (("rest", rest), ("motion", motion)):
+            frames = list(moving_still(image, points, path))
+            truths = np.array([truth for *_, truth in frames])
+            for label, smoothing in (("", 0.5), (" unsmoothed", 0.0)):
+                tracked = track(Tracker(model, method, smoothing=smoothing), frames)
+                row[f"jitter, {name}{label}"] = jitter(tracked, truths)
+                row[f"error, {name}{label}"] = np.nanmean(FACE68.point_errors(tracked, truths))
+        starts = ((frame, model.shape.pose_of(truth)) for _, frame, truth in frames)
+        full = np.array([attempt(model, method, *start).fit.points for start in starts])
+        row["error, motion, fitted from the true pose"] = FACE68.point_errors(full, truths).mean()
+        row["roll error"] = roll_error(model, method, image, points)
+        rows.append(row)
+    return {key: float(np.nanmean([row[key] for row in rows])) for key in rows[0]}
+
+
+def roll_error(model, method, image, points):
+    """Degrees by which the reported roll misses the turn of a still, up to 40°."""
+    tracker, misses = Tracker(model, method), []
+    for t, frame, _ in moving_still(image, points, lambda t: Pose(angle=np.radians(30 * t))):
+        misses += [face.head.roll + 30 * t for face in tracker.update(frame, t)]
+    return np.abs(np.subtract(misses, misses[0])).mean()
+
+
+def expression_series(model, method, smoothing):
+    tracker, rows = Tracker(model, method, smoothing=smoothing), []
+    for shot in shots("talking-face.mp4"):
+        faces = tracker.update(shot.image, shot.timestamp)
+        face = faces[0] if faces else None
+        rows.append(((face.eye_left + face.eye_right) / 2, face.mouth_open, face.blink) if face else (np.nan, np.nan, 0))
+    return np.array(rows, float).T
+
+
+def kept_by_smoothing(raw, smoothed, prominence):
+    """The mean share of their height that peaks keep, and the share at most one frame late."""
+    from scipy.signal import find_peaks
+
+    peaks, about = find_peaks(raw, prominence=prominence, wlen=25)
+    depths, timely = [], []
+    for peak, height in zip(peaks, about["prominences"], strict=True):
+        window = smoothed[max(peak - 2, 0) : peak + 5]
+        depths.append(1 - (raw[peak] - window.max()) / height)
+        half, rising = raw[peak] - height / 2, peak
+        while rising > 0 and raw[rising - 1] >= half:
+            rising -= 1
+        timely.append(smoothed[rising : rising + 2].max() >= half)
+    return float(np.mean(depths)), float(np.mean(timely))
+
+
+def on_talking_face(model, method, labelled):
+    (eyes, mouth, _), (smooth_eyes, smooth_mouth, blink) = (expression_series(model, method, s) for s in (0, 0.5))
+    figures = {}
+    for name, raw, smoothed, prominence in (("blinks", -eyes, -smooth_eyes, 0.1), ("mouth openings", mouth, smooth_mouth, 0.08)):
+        figures[f"depth kept, {name}"], figures[f"on time, {name}"] = kept_by_smoothing(raw, smoothed, prominence)
+    edges = np.flatnonzero(np.diff(np.r_[0, blink[: labelled["n_frames"]], 0])).reshape(-1, 2)
+    true = np.array(labelled["blinks"])
+    meets = (edges[:, None, 0] <= true[:, 1] + 1) & (edges[:, None, 1] >= true[:, 0])
+    return figures | {"blinks found": meets.any(0).mean(), "reported blinks that are real": meets.any(1).mean()}

@@ -1,0 +1,20 @@
+"""Fitting every object in a photograph."""
+
+from ..arrays import Image
+from ..geometry.box import Box
+from ..model import Model
+from .attempt import Attempt, attempt, same_place
+from .detector import HogDetector
+from .track import HELD
+
+
+def fit_picture(model: Model, method: str, image: Image, box: Box | None = None) -> list[Attempt]:
+    """The believable fits from the detector's boxes, largest first; or the one fit from `box`."""
+    if box is not None:
+        return [attempt(model, method, image, box.pose.after(model.box_start))]
+    found: list[Attempt] = []
+    for detected in HogDetector(model.detector).detect_still(image):
+        tried = attempt(model, method, image, detected.pose.after(model.detector_start))
+        if tried.confidence >= HELD and not any(same_place(tried.fit.pose, f.fit.pose) for f in found):
+            found.append(tried)
+    return sorted(found, key=lambda tried: -tried.fit.pose.scale)
