@@ -9,12 +9,23 @@ def describe_model(model: Model) -> dict[str, str]:
     card, scheme, texture = model.card, model.scheme, model.appearance.texture
     shape_share = model.shape.pca.variances.sum() / model.shape.pca.total_variance
     return {
-        "Name": f"{card.name} ({model.fingerprint})" + (", with a personal texture" if card.personal else ""),
+        "Name": f"{card.name} ({model.fingerprint})"
+        + (", with a personal texture" if card.personal else ""),
         "Licence": card.licence,
-        "Training": f"{card.n_pictures} pictures, seed {card.seed}, effort {card.effort:g}, facefit {card.facefit}",
-        "Scheme": f"{scheme.name}: {scheme.n_points} points, {len(scheme.contours)} contours, {len(scheme.mirror_pairs)} mirror pairs",
+        "Training": (
+            f"{card.n_pictures} pictures, seed {card.seed}, effort {card.effort:g}, facefit "
+            f"{card.facefit}"
+        ),
+        "Scheme": (
+            f"{scheme.name}: {scheme.n_points} points, {len(scheme.contours)} contours, "
+            f"{len(scheme.mirror_pairs)} mirror pairs"
+        ),
         "Detector": "dlib's face detector" if model.detector is None else "its own",
         "Shape": f"{model.shape.n_modes} modes, {shape_share:.1%} of the variance",
-        "Texture": f"{texture.pca.n_modes} modes, {texture.frame.width}×{texture.frame.height} pixels",
-        **{str(m): f"levels of {', '.join(map(str, model.fitter(m).sizes))} pixels" for m in Method},
+        "Texture": (
+            f"{texture.pca.n_modes} modes, {texture.frame.width}×{texture.frame.height} pixels"
+        ),
+        **{
+            str(m): f"levels of {', '.join(map(str, model.fitter(m).sizes))} pixels" for m in Method
+        },
     }

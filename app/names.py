@@ -2,4 +2,9 @@
 
 from ..core.methods import Method
 
-METHOD_NAMES = {Method.AAM: "AAM", Method.ASM: "ASM", Method.AAM_CLASSIC: "Classic AAM", Method.ASM_CLASSIC: "Classic ASM"}
+METHOD_NAMES = {
+    Method.AAM: "AAM",
+    Method.ASM: "ASM",
+    Method.AAM_CLASSIC: "Classic AAM",
+    Method.ASM_CLASSIC: "Classic ASM",
+}

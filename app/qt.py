@@ -14,7 +14,9 @@ DEBIAN_PACKAGES = (
     "libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 "
     "libxcb-render-util0 libxcb-shape0 libxcb-xinerama0"
 )
-_FEDORA_PACKAGES = "mesa-libEGL mesa-libGL libxkbcommon-x11 xcb-util-cursor xcb-util-wm xcb-util-keysyms"
+_FEDORA_PACKAGES = (
+    "mesa-libEGL mesa-libGL libxkbcommon-x11 xcb-util-cursor xcb-util-wm xcb-util-keysyms"
+)
 _REMEDY = (
     f"Install Qt's system libraries with `sudo apt-get install {DEBIAN_PACKAGES}`, "
     f"or on Fedora `sudo dnf install {_FEDORA_PACKAGES}`"
@@ -46,7 +48,9 @@ def start_qt(*, display: bool) -> "QApplication":
         said.append(text)
         if kind == QtMsgType.QtFatalMsg:  # Qt aborts as soon as this returns
             unreachable = any("could not connect to display" in line for line in said)
-            cause = "the display does not answer" if unreachable else f"a library is missing. {_REMEDY}"
+            cause = (
+                "the display does not answer" if unreachable else f"a library is missing. {_REMEDY}"
+            )
             os.write(2, f"facefit: Qt cannot start: {cause}\n".encode())
             os._exit(1)
 

@@ -2,7 +2,7 @@
 
 import cv2
 import numpy as np
-from data import CACHE, data_path, shots
+from data import CACHE, FAST, data_path, shots
 
 from facefit.app.drawing.steps import contact_sheet
 from facefit.core import Box, Tracker
@@ -43,20 +43,36 @@ def against_boxes(tracked):
     return {"on the face (%)": 100 * on / len(boxes), "wrong (%)": 100 * wrong / len(boxes)}
 
 
-def write_sheet(clip, tracked, path, indices=None):
+def write_sheet(clip, tracked, path):
     """Evenly spaced frames, and the least confident ones."""
-    if indices is None:
-        doubtful = sorted((i for i in tracked if tracked[i]), key=lambda i: min(f.confidence for f in tracked[i]))
-        indices = {*np.linspace(min(tracked), max(tracked), N_TILES - 6).astype(int).tolist(), *doubtful[:18:3]}
+    doubtful = sorted(
+        (i for i in tracked if tracked[i]), key=lambda i: min(f.confidence for f in tracked[i])
+    )
+    indices = {
+        *np.linspace(min(tracked), max(tracked), N_TILES - 6).astype(int).tolist(),
+        *doubtful[:18:3],
+    }
     tiles = []
     for shot in shots(clip):
         if shot.index in indices:
             zoom = 260 / max(shot.image.shape)
             tile = cv2.resize(shot.image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
             for face in tracked[shot.index]:
-                lines = [np.int32(face.points[list(c)] * zoom * 16) for c in face.model.scheme.contours]
-                cv2.polylines(tile, lines, False, COLOURS[face.id % len(COLOURS)], 1, cv2.LINE_AA, 4)
-            words = " ".join([str(shot.index), *(f"{face.confidence:.2f}" for face in tracked[shot.index])])
+                lines = [
+                    np.int32(face.points[list(c)] * zoom * 16) for c in face.model.scheme.contours
+                ]
+                cv2.polylines(
+                    tile, lines, False, COLOURS[face.id % len(COLOURS)], 1, cv2.LINE_AA, 4
+                )
+            words = " ".join(
+                [str(shot.index), *(f"{face.confidence:.2f}" for face in tracked[shot.index])]
+            )
             tiles.append(cv2.putText(tile, words, (3, 13), 0, 0.42, (0, 255, 255)))
     path.parent.mkdir(parents=True, exist_ok=True)
     cv2.imwrite(str(path), contact_sheet(tiles, 6))
+
+
+def tables(model):
+    for method in FAST:
+        yield f"Clips, {method}", {clip: on_clip(model, method, clip)[0] for clip in clip_names()}
+    print(f"Contact sheets are in {CACHE / 'sheets'}")

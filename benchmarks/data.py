@@ -13,6 +13,7 @@ from facefit.core.io.images import read_image
 from facefit.core.io.sources import VideoFile
 
 CACHE = Path(__file__).parent / ".cache"
+FAST = ("aam", "asm")
 RATE, N_FRAMES, NOISE = 30, 40, 4
 
 

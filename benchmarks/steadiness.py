@@ -1,7 +1,13 @@
-"""Jitter, lag, roll and blinks."""
+"""Jitter, lag, head pose and blinks."""
+
+import json
+from pathlib import Path
 
 import numpy as np
-from data import motion, moving_still, rest, shots
+from data import FAST, N_FRAMES, motion, moving_still, rest, shots, still_faces
+from rivals import ask
+from scipy.signal import find_peaks
+from scipy.spatial.transform import Rotation
 
 from facefit.core import Tracker
 from facefit.core.face68 import FACE68
@@ -11,10 +17,10 @@ from facefit.core.tracking.attempt import attempt
 SETTLING = 5
 
 
-def jitter(points, truths):
+def jitter(points, truths, units):
     """The mean change, between frames, of each landmark's offset from the truth."""
     changes = np.linalg.norm(np.diff(points - truths, axis=0), axis=2).mean(1)
-    return 100 * np.nanmean((changes / FACE68.error_unit(truths[1:]))[SETTLING - 1 :])
+    return 100 * np.nanmean((changes / units[1:])[SETTLING - 1 :])
 
 
 def track(tracker, frames):
@@ -26,19 +32,23 @@ def on_moving_stills(model, method, faces):
     rows = []
     for image, points in faces:
         row = {}
+        if not Tracker(model, method).update(next(moving_still(image, points, rest))[1], 0):
+            continue  # the detector gives no start
         for name, path in (("rest", rest), ("motion", motion)):
             frames = list(moving_still(image, points, path))
             truths = np.array([truth for *_, truth in frames])
             for label, smoothing in (("", 0.5), (" unsmoothed", 0.0)):
                 tracked = track(Tracker(model, method, smoothing=smoothing), frames)
-                row[f"jitter, {name}{label}"] = jitter(tracked, truths)
+                row[f"jitter, {name}{label}"] = jitter(tracked, truths, FACE68.error_unit(truths))
                 row[f"error, {name}{label}"] = np.nanmean(FACE68.point_errors(tracked, truths))
         starts = ((frame, model.shape.pose_of(truth)) for _, frame, truth in frames)
         full = np.array([attempt(model, method, *start).fit.points for start in starts])
         row["error, motion, fitted from the true pose"] = FACE68.point_errors(full, truths).mean()
         row["roll error"] = roll_error(model, method, image, points)
         rows.append(row)
-    return {key: float(np.nanmean([row[key] for row in rows])) for key in rows[0]}
+    return {key: float(np.nanmean([row[key] for row in rows])) for key in rows[0]} | {
+        "faces": len(rows)
+    }
 
 
 def roll_error(model, method, image, points):
@@ -54,14 +64,16 @@ def expression_series(model, method, smoothing):
     for shot in shots("talking-face.mp4"):
         faces = tracker.update(shot.image, shot.timestamp)
         face = faces[0] if faces else None
-        rows.append(((face.eye_left + face.eye_right) / 2, face.mouth_open, face.blink) if face else (np.nan, np.nan, 0))
+        rows.append(
+            ((face.eye_left + face.eye_right) / 2, face.mouth_open, face.blink)
+            if face
+            else (np.nan, np.nan, 0)
+        )
     return np.array(rows, float).T
 
 
 def kept_by_smoothing(raw, smoothed, prominence):
     """The mean share of their height that peaks keep, and the share at most one frame late."""
-    from scipy.signal import find_peaks
-
     peaks, about = find_peaks(raw, prominence=prominence, wlen=25)
     depths, timely = [], []
     for peak, height in zip(peaks, about["prominences"], strict=True):
@@ -75,11 +87,95 @@ def kept_by_smoothing(raw, smoothed, prominence):
 
 
 def on_talking_face(model, method, labelled):
-    (eyes, mouth, _), (smooth_eyes, smooth_mouth, blink) = (expression_series(model, method, s) for s in (0, 0.5))
+    (eyes, mouth, _), (smooth_eyes, smooth_mouth, blink) = (
+        expression_series(model, method, s) for s in (0, 0.5)
+    )
     figures = {}
-    for name, raw, smoothed, prominence in (("blinks", -eyes, -smooth_eyes, 0.1), ("mouth openings", mouth, smooth_mouth, 0.08)):
-        figures[f"depth kept, {name}"], figures[f"on time, {name}"] = kept_by_smoothing(raw, smoothed, prominence)
+    for name, raw, smoothed, prominence in (
+        ("blinks", -eyes, -smooth_eyes, 0.1),
+        ("mouth openings", mouth, smooth_mouth, 0.08),
+    ):
+        figures[f"depth kept, {name}"], figures[f"on time, {name}"] = kept_by_smoothing(
+            raw, smoothed, prominence
+        )
     edges = np.flatnonzero(np.diff(np.r_[0, blink[: labelled["n_frames"]], 0])).reshape(-1, 2)
     true = np.array(labelled["blinks"])
     meets = (edges[:, None, 0] <= true[:, 1] + 1) & (edges[:, None, 1] >= true[:, 0])
-    return figures | {"blinks found": meets.any(0).mean(), "reported blinks that are real": meets.any(1).mean()}
+    return figures | {
+        "blinks found": meets.any(0).mean(),
+        "reported blinks that are real": meets.any(1).mean(),
+    }
+
+
+def mediapipe_jitter(faces):
+    """MediaPipe has other landmarks, so its truth is where its own points lie on average."""
+    row = {}
+    for name, path in (("rest", rest), ("motion", motion)):
+        clips = [list(moving_still(image, points, path)) for image, points in faces]
+        found = ask(
+            "mediapipe",
+            "video",
+            frames=[frame for clip in clips for _, frame, _ in clip],
+            length=N_FRAMES,
+        )
+        if not found:
+            return None
+        jitters = []
+        for clip, points in zip(
+            clips, found["points"][..., :2].reshape(len(clips), N_FRAMES, -1, 2), strict=True
+        ):
+            truths = np.array([truth for *_, truth in clip])
+            poses = [Pose.between(truths[0], truth) for truth in truths]
+            if np.isfinite(points).all():
+                usual = np.mean(
+                    [pose.inverse().apply(p) for pose, p in zip(poses, points, strict=True)], axis=0
+                )
+                jitters.append(
+                    jitter(
+                        points,
+                        np.array([pose.apply(usual) for pose in poses]),
+                        FACE68.error_unit(truths),
+                    )
+                )
+        row[f"jitter, {name}"] = np.mean(jitters)
+    return row
+
+
+def against_mediapipe_pose(model):
+    """Mean degrees from the pose of MediaPipe's 3D landmarks, less a constant offset."""
+    frames = [shot.image for shot in shots("head-turns.mp4")]
+    if not (found := ask("mediapipe", "video", frames=frames)):
+        return {"MediaPipe": None}
+    solids = found["points"] - found["points"].mean(1, keepdims=True)
+    # Its mean face, turned so that the eyes are level and the forehead is above the chin.
+    usual = solids.mean(0)
+    across, down = usual[263] - usual[33], usual[152] - usual[10]
+    frontal = Rotation.align_vectors([(1, 0, 0), (0, 1, 0)], [across, down], [np.inf, 1])[0].apply(
+        usual
+    )
+    theirs = np.array(
+        [
+            Rotation.align_vectors(solid, frontal)[0].as_euler("XYZ", degrees=True)[:2]
+            for solid in solids
+        ]
+    )
+    rows = {}
+    for method in FAST:
+        tracker = Tracker(model, method)
+        heads = [tracker.update(frame, index / 30)[0].head for index, frame in enumerate(frames)]
+        misses = np.array([(head.pitch, head.yaw) for head in heads]) - theirs
+        rows[method] = dict(
+            zip(("pitch", "yaw"), np.abs(misses - misses.mean(0)).mean(0), strict=True)
+        )
+    return rows
+
+
+def tables(model):
+    faces, labelled = still_faces(), json.loads(Path(__file__).with_name("blinks.json").read_text())
+    yield (
+        "Moving stills",
+        {m: on_moving_stills(model, m, faces) for m in FAST}
+        | {"MediaPipe": mediapipe_jitter(faces)},
+    )
+    yield "talking-face.mp4", {method: on_talking_face(model, method, labelled) for method in FAST}
+    yield "Head pose against MediaPipe's, head-turns.mp4", against_mediapipe_pose(model)

@@ -24,7 +24,17 @@ _HOMES = {
     "load_model": "io.model_file",
     "save_model": "io.model_file",
 }
-__all__ = ["Box", "Face", "FacefitError", "HeadPose", "HogDetector", "Model", "Tracker", "load_model", "save_model"]
+__all__ = [
+    "Box",
+    "Face",
+    "FacefitError",
+    "HeadPose",
+    "HogDetector",
+    "Model",
+    "Tracker",
+    "load_model",
+    "save_model",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -72,7 +72,9 @@ class Inspection:
     def error(self, points: Points) -> float | None:
         """The error in per cent, where the truth is known."""
         truth = self.scene.truth
-        return None if truth is None else float(self.model.scheme.point_errors(points, truth).mean())
+        return (
+            None if truth is None else float(self.model.scheme.point_errors(points, truth).mean())
+        )
 
     @cached_property
     def measures(self) -> dict[str, Array]:
@@ -80,7 +82,10 @@ class Inspection:
         fits = [step.fit for step in self.steps]
         measures = {
             "residual": [self.synthesis(index).residual for index in range(len(fits))],
-            "step_size": [np.linalg.norm(f.points - self.before(i).points, axis=1).mean() for i, f in enumerate(fits)],
+            "step_size": [
+                np.linalg.norm(f.points - self.before(i).points, axis=1).mean()
+                for i, f in enumerate(fits)
+            ],
             "confidence": [self.model.judge.confidence(self.pyramid, fit) for fit in fits],
         }
         if self.scene.truth is not None:

@@ -7,7 +7,7 @@ scalar. Indices count elements of a C-contiguous array of any rank. Every access
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
 
 from llvmlite import ir
@@ -134,11 +134,33 @@ def total(_: Any, value: Any) -> Any:
         sums, n = args[0], value.count
         while n > 1:
             n //= 2
-            low, high = (_constant(_I32, list(range(at, at + n))) for at in (0, n))
-            sums = builder.fadd(*(builder.shuffle_vector(sums, sums, half) for half in (low, high)))
+            sums = builder.fadd(*(_pick(builder, sums, range(at, at + n)) for at in (0, n)))
         return builder.extract_element(sums, _I32(0))
 
     return types.float32(value), generate
+
+
+def _pick(builder: Any, value: Any, lanes: Iterable[int]) -> Any:
+    return builder.shuffle_vector(value, value, _constant(_I32, list(lanes)))
+
+
+@intrinsic(prefer_literal=True)
+def tile(_: Any, value: Any, times: Any) -> Any:
+    """The lanes, repeated."""
+    order = [*range(value.count)] * times.literal_value
+    return Lanes(len(order))(value, times), lambda _c, builder, _s, args: _pick(
+        builder, args[0], order
+    )
+
+
+@intrinsic
+def fold(_: Any, value: Any) -> Any:
+    """The sums of neighbouring pairs of lanes."""
+
+    def generate(_context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.fadd(*(_pick(builder, args[0], range(at, value.count, 2)) for at in (0, 1)))
+
+    return Lanes(value.count // 2)(value), generate
 
 
 def _unary(name: str) -> Any:

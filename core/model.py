@@ -58,22 +58,38 @@ class Model:
     detector: Array | None = None
     """dlib's serialised HOG detector for this object. `None` means dlib's face detector."""
     solid: Array | None = None
-    """The 3D mean shape in millimetres. Only a 68-point face has one, and the face-only measures."""
+    """The 3D mean shape in millimetres. Only 68-point faces have it, and the face measures."""
 
     def __post_init__(self) -> None:
         n_points = self.shape.n_points
         require(self.scheme.n_points == n_points, "the scheme does not fit the shape model")
         for combined in (self.appearance, *(level.model for level in self.aam_classic)):
             fits = len(combined.texture.frame.vertices) == n_points
-            require(fits and combined.n_shape_modes <= self.shape.n_modes, "a texture does not fit the shape model")
+            require(
+                fits and combined.n_shape_modes <= self.shape.n_modes,
+                "a texture does not fit the shape model",
+            )
         texture = self.appearance.texture
-        check_array("the colour texture", texture.pca.mean, np.float32, 3 * len(texture.frame.inside))
-        require(all(len(level.means) == n_points for level in self.asm_classic), "the profiles do not fit the shape model")
-        require(all(0.05 < start.scale < 20 for start in (self.detector_start, self.box_start)), "a start is out of range")
+        check_array(
+            "the colour texture", texture.pca.mean, np.float32, 3 * len(texture.frame.inside)
+        )
+        require(
+            all(len(level.means) == n_points for level in self.asm_classic),
+            "the profiles do not fit the shape model",
+        )
+        require(
+            all(0.05 < start.scale < 20 for start in (self.detector_start, self.box_start)),
+            "a start is out of range",
+        )
         if self.solid is not None:
             check_array("the 3D shape", self.solid, np.float64, n_points, 3)
-            require(n_points == FACE68.n_points and np.ptp(self.solid, axis=0).min() > 0, "the 3D shape is not a face")
-        require(self.judge and all(f.sizes for f in self._fitters.values()), "a method has no levels")
+            require(
+                n_points == FACE68.n_points and np.ptp(self.solid, axis=0).min() > 0,
+                "the 3D shape is not a face",
+            )
+        require(
+            self.judge and all(f.sizes for f in self._fitters.values()), "a method has no levels"
+        )
 
     def fitter(self, method: str) -> Fitter:
         """The fitter for `aam`, `asm`, `aam-classic` or `asm-classic`."""

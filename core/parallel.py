@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-_Job, _Result = TypeVar("_Job"), TypeVar("_Result")
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
 MAX_WORKERS = 8
 
 
@@ -17,7 +18,7 @@ def n_workers() -> int:
 
 
 def in_parallel(work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Iterator[_Result]:
-    """Like `map`, in order. Only a few jobs run ahead, so memory is bounded and stopping is quick."""
+    """Like `map`, in order. Only a few jobs run ahead, so memory is bounded and a stop is quick."""
     workers = n_workers()
     pool = ThreadPoolExecutor(workers, "worker")
     pending: deque[Future[_Result]] = deque()

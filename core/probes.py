@@ -30,12 +30,21 @@ def basin(inspection: Inspection) -> Iterator[Array]:
     The starts have the scale and angle of the scene's start, and lie around the goal's centre.
     """
     target, scene = goal(inspection), inspection.scene
-    centre, fitter = inspection.model.shape.pose_of(target), inspection.model.fitter(inspection.method)
+    centre, fitter = (
+        inspection.model.shape.pose_of(target),
+        inspection.model.fitter(inspection.method),
+    )
     offsets = np.linspace(-BASIN_REACH, BASIN_REACH, BASIN_CELLS) * centre.scale
     for dy in offsets:
-        starts = [Pose(centre.x + dx, centre.y + dy, scene.start.scale, scene.start.angle) for dx in offsets]
+        starts = [
+            Pose(centre.x + dx, centre.y + dy, scene.start.scale, scene.start.angle)
+            for dx in offsets
+        ]
         fits = [fitter.fit(scene.pyramid(start), start, inspection.options) for start in starts]
-        yield np.array([np.linalg.norm(f.points - target, axis=1).mean() for f in fits]) / centre.scale
+        yield (
+            np.array([np.linalg.norm(f.points - target, axis=1).mean() for f in fits])
+            / centre.scale
+        )
 
 
 def response(inspection: Inspection, level: int, parameter: int) -> tuple[Array, Array]:
@@ -47,13 +56,21 @@ def response(inspection: Inspection, level: int, parameter: int) -> tuple[Array,
     shape, target = inspection.model.shape, goal(inspection)
     fitter, pose = inspection.model.fitter(inspection.method), shape.pose_of(target)
     params, pyramid = shape.params_of(target), inspection.scene.pyramid(pose)
-    unit, reach = (1.0, 12 / fitter.sizes[level]) if parameter < N_POSE else (shape.pca.sigmas[parameter - N_POSE], 3.0)
+    unit, reach = (
+        (1.0, 12 / fitter.sizes[level])
+        if parameter < N_POSE
+        else (shape.pca.sigmas[parameter - N_POSE], 3.0)
+    )
     true, predicted = np.linspace(-reach, reach, N_DISPLACEMENTS), []
     for amount in true:
         error = np.zeros(N_POSE + shape.n_modes)
         error[parameter] = amount * unit
-        moved = fitter.propose(pyramid, pose.after(pose_change(error)), params + error[N_POSE:], level)
+        moved = fitter.propose(
+            pyramid, pose.after(pose_change(error)), params + error[N_POSE:], level
+        )
         left = pose.inverse().after(moved.pose)
-        remaining = np.r_[left.factor.real - 1, left.factor.imag, left.x, left.y, moved.params - params]
+        remaining = np.r_[
+            left.factor.real - 1, left.factor.imag, left.x, left.y, moved.params - params
+        ]
         predicted.append(amount - remaining[parameter] / unit)
     return true, np.array(predicted)

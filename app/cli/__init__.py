@@ -11,7 +11,16 @@ from . import about, convert, evaluate, fit, live, track, train
 from .terminal import say
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (live.live, track.track, fit.fit, train.train, evaluate.evaluate, convert.convert, about.info, about.cameras):
+for command in (
+    live.live,
+    track.track,
+    fit.fit,
+    train.train,
+    evaluate.evaluate,
+    convert.convert,
+    about.info,
+    about.cameras,
+):
     app.command()(command)
 
 

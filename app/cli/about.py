@@ -8,7 +8,9 @@ import typer
 from .terminal import plain, say
 
 
-def info(model: Annotated[Path | None, typer.Argument(help="[default: the shipped model]")] = None) -> None:
+def info(
+    model: Annotated[Path | None, typer.Argument(help="[default: the shipped model]")] = None,
+) -> None:
     """Describe a model."""
     from ...core.io.model_file import load_model, shipped_model_path
     from ..describe import describe_model

@@ -22,7 +22,9 @@ class Format(StrEnum):
 def convert(
     data: Data,
     to: Annotated[Format, typer.Option(case_sensitive=False, help="The format to write.")],
-    out: Annotated[Path, typer.Option(metavar="PATH", help="A folder for pts; a file for the others.")],
+    out: Annotated[
+        Path, typer.Option(metavar="PATH", help="A folder for pts; a file for the others.")
+    ],
     force: Force = False,
 ) -> None:
     """Rewrite annotations in another format."""

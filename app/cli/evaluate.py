@@ -21,7 +21,10 @@ def evaluate(
     method: OptionalMethod = None,
     box: StartBox = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
-    report: Annotated[Path | None, typer.Option(metavar="DIR", help="Draw every method's errors, and the worst fits.")] = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Draw every method's errors, and the worst fits."),
+    ] = None,
     force: Force = False,
 ) -> None:
     """Measure a model's error on annotated pictures, in per cent."""
@@ -41,7 +44,11 @@ def evaluate(
     methods = [first, *(other for other in Method if report and other != first)]
     with progress_bar() as progress:
         evaluation = measuring.evaluate(
-            loaded, dataset, methods, start=None if start is None else lambda _: start, progress=lambda done: progress("Fitting", done)
+            loaded,
+            dataset,
+            methods,
+            start=None if start is None else lambda _: start,
+            progress=lambda done: progress("Fitting", done),
         )
     say_each(evaluation.problems, "Left out ")
     require(evaluation.outcomes, "no annotation could be used")
@@ -63,8 +70,13 @@ def print_figures(evaluation: "Evaluation") -> None:
     from rich.console import Console
     from rich.table import Table
 
-    table = Table("Method", "Objects", "Detected", "Mean error", "Median", "Failures (%)", box=box.SIMPLE)
+    table = Table(
+        "Method", "Objects", "Detected", "Mean error", "Median", "Failures (%)", box=box.SIMPLE
+    )
     for method in evaluation.methods:
-        cells = ("–" if v is None else f"{v:.2f}" if isinstance(v, float) else str(v) for v in evaluation.figures(method).values())
+        cells = (
+            "–" if v is None else f"{v:.2f}" if isinstance(v, float) else str(v)
+            for v in evaluation.figures(method).values()
+        )
         table.add_row(method, *cells)
     Console().print(table)

@@ -18,7 +18,14 @@ from ...core.io.video_writer import check_video_name
 from ...core.parallel import in_parallel
 from ...core.pipeline.result import Result, Settings
 from ...core.pipeline.runner import Pipeline
-from ...core.pipeline.sinks import CsvSink, JsonLinesSink, Sink, SnapshotSink, VideoSink, sidecar_path
+from ...core.pipeline.sinks import (
+    CsvSink,
+    JsonLinesSink,
+    Sink,
+    SnapshotSink,
+    VideoSink,
+    sidecar_path,
+)
 from ..layers import DEFAULT_OPACITY
 from ..qt import start_qt
 from .terminal import progress_bar, say
@@ -69,7 +76,10 @@ class Export:
         finally:
             signal.signal(signal.SIGINT, previous)
         if len(jobs) > 1:
-            say(f"Tracked {sum(succeeded)} of {len(jobs)} sources, {sum(job.n_frames for job in jobs)} frames in all")
+            say(
+                f"Tracked {sum(succeeded)} of {len(jobs)} sources, "
+                f"{sum(job.n_frames for job in jobs)} frames in all"
+            )
         if self._interrupted:
             say("Stopped by Ctrl-C. What was written up to then is complete and readable.")
             return INTERRUPTED
@@ -83,7 +93,10 @@ class Export:
             check_video_name(job.video)
             outputs.claim([job.video])
         if job.snapshots:
-            require(job.snapshots.resolve() != Path(job.spec).resolve(), f"{job.snapshots} is also an input")
+            require(
+                job.snapshots.resolve() != Path(job.spec).resolve(),
+                f"{job.snapshots} is also an input",
+            )
             outputs.claim({job.snapshots / "frame-000001.png", *job.snapshots.glob("frame-*.png")})
         if job.video or job.snapshots:
             start_qt(display=False)
@@ -108,7 +121,14 @@ class Export:
             job.n_tracked += bool(result.faces)
             job.share_done = min(job.n_frames / (source.n_frames or float("inf")), 1.0)
 
-        pipeline = Pipeline(source, self.settings, self._sinks(job, source), live=source.kind == Kind.CAMERA, seconds=self.seconds, on_result=count)
+        pipeline = Pipeline(
+            source,
+            self.settings,
+            self._sinks(job, source),
+            live=source.kind == Kind.CAMERA,
+            seconds=self.seconds,
+            on_result=count,
+        )
         if (box := self.box) is not None:
             pipeline.command(lambda tracker: tracker.start_from(box))
         pipeline.start()
@@ -123,7 +143,9 @@ class Export:
         if job.n_frames:
             say(f"{pipeline.source.name}: tracked in {job.n_tracked} of {job.n_frames} frames")
         for writer in pipeline.writers:
-            if isinstance(writer.error, BrokenPipeError):  # the reader has had enough, as `head` does
+            if isinstance(
+                writer.error, BrokenPipeError
+            ):  # the reader has had enough, as `head` does
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             elif writer.error or writer.n_written:
                 failed |= bool(writer.error)
@@ -139,7 +161,12 @@ class Export:
         if job.video or job.snapshots:
             from ..drawing.overlay import annotated
 
-            draw = partial(annotated, layers=self.layers, opacity=DEFAULT_OPACITY, synthetic=source.kind == Kind.DEMO)
+            draw = partial(
+                annotated,
+                layers=self.layers,
+                opacity=DEFAULT_OPACITY,
+                synthetic=source.kind == Kind.DEMO,
+            )
             if job.video:
                 sinks.append(VideoSink(job.video, source.rate, draw))
             if job.snapshots:

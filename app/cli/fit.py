@@ -16,12 +16,24 @@ if TYPE_CHECKING:
 
 
 def fit(
-    images: Annotated[list[Path], typer.Argument(metavar="IMAGE...", help="Pictures, or folders of them.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets <stem>.pts for the largest face, <stem>_2.pts for the next.")],
+    images: Annotated[
+        list[Path], typer.Argument(metavar="IMAGE...", help="Pictures, or folders of them.")
+    ],
+    out: Annotated[
+        Path,
+        typer.Option(
+            metavar="DIR", help="Gets <stem>.pts for the largest face, <stem>_2.pts for the next."
+        ),
+    ],
     model: ModelFile = None,
     method: MethodName = DEFAULT_METHOD,
     box: StartBox = None,
-    trace: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write each fit's steps: a strip, an animation and JSON.")] = None,
+    trace: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Also write each fit's steps: a strip, an animation and JSON."
+        ),
+    ] = None,
     force: Force = False,
 ) -> None:
     """Find the landmarks in pictures."""
@@ -50,7 +62,12 @@ def fit(
             for ordinal, tried in enumerate(found, 1):
                 target = pts_path(out, path, ordinal)
                 if trace:
-                    scene = Scene(path.name, image, tried.start, annotated_points(path, image, tried.fit.points))
+                    scene = Scene(
+                        path.name,
+                        image,
+                        tried.start,
+                        annotated_points(path, image, tried.fit.points),
+                    )
                     _export(Inspection(loaded, method, scene), trace, target.stem, outputs)
                 write_text(target, pts.dumps(tried.fit.points))
         except FacefitError as error:

@@ -9,7 +9,12 @@ from .terminal import say
 
 
 def live(
-    source: Annotated[str | None, typer.Argument(help="A camera number, video, picture, folder, or `demo`. [default: the first camera]")] = None,
+    source: Annotated[
+        str | None,
+        typer.Argument(
+            help="A camera number, video, picture, folder, or `demo`. [default: the first camera]"
+        ),
+    ] = None,
     model: ModelFile = None,
     method: OptionalMethod = None,
     box: StartBox = None,

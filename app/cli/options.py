@@ -15,10 +15,21 @@ if TYPE_CHECKING:
     from ...core.geometry.box import Box
 
 Data = Annotated[list[Path], typer.Argument(metavar="DATA...", help="Folders or annotation files.")]
-ModelFile = Annotated[Path | None, typer.Option("--model", metavar="FILE", help="A model. [default: the shipped one]")]
+ModelFile = Annotated[
+    Path | None, typer.Option("--model", metavar="FILE", help="A model. [default: the shipped one]")
+]
 MethodName = Annotated[Method, typer.Option("--method", help="How to fit.")]
-OptionalMethod = Annotated[Method | None, typer.Option("--method", help="How to fit. [default: aam]")]
-StartBox = Annotated[str | None, typer.Option("--box", metavar="X,Y,W,H", help="Start from this box, tight around the object, in place of the detector's.")]
+OptionalMethod = Annotated[
+    Method | None, typer.Option("--method", help="How to fit. [default: aam]")
+]
+StartBox = Annotated[
+    str | None,
+    typer.Option(
+        "--box",
+        metavar="X,Y,W,H",
+        help="Start from this box, tight around the object, in place of the detector's.",
+    ),
+]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite files that exist.")]
 
 
@@ -33,5 +44,8 @@ def parse_box(text: str | None) -> "Box | None":
     except (TypeError, ValueError) as error:
         raise FacefitError(f"--box takes four numbers, X,Y,W,H, not {text!r}") from error
     sane = all(math.isfinite(value) and abs(value) < MAX_COORDINATE for value in box)
-    require(sane and min(box.width, box.height) >= 1, "--box needs a width and height of 1 pixel or more")
+    require(
+        sane and min(box.width, box.height) >= 1,
+        "--box needs a width and height of 1 pixel or more",
+    )
     return box

@@ -16,11 +16,21 @@ from .terminal import progress_bar, say, say_each
 def train(
     data: Data,
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
-    scheme: Annotated[Path | None, typer.Option(metavar="FILE", help="A scheme file. [default: scheme.toml beside the data]")] = None,
-    hold_out: Annotated[float, typer.Option(metavar="SHARE", help="Keep this share of the pictures out, and report on it.")] = 0.0,
+    scheme: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A scheme file. [default: scheme.toml beside the data]"),
+    ] = None,
+    hold_out: Annotated[
+        float,
+        typer.Option(
+            metavar="SHARE", help="Keep this share of the pictures out, and report on it."
+        ),
+    ] = 0.0,
     effort: Annotated[float, typer.Option(help="Scales the training time.")] = 1.0,
     seed: Annotated[int, typer.Option(help="The same seed gives the same model.")] = 0,
-    licence: Annotated[str, typer.Option(help="Terms of use, stored in the model.")] = "unspecified",
+    licence: Annotated[
+        str, typer.Option(help="Terms of use, stored in the model.")
+    ] = "unspecified",
     force: Force = False,
 ) -> None:
     """Train a model on annotated pictures."""
@@ -37,12 +47,22 @@ def train(
     Outputs(dataset.files, force=force).claim([out])
     dataset, held_out = dataset.split(hold_out)
     with progress_bar(log=True) as progress:
-        loaded = load_samples(dataset, lambda done: progress(f"Reading the pictures ({done // 0.25 / 4:.0%})", 0.0))
+        loaded = load_samples(
+            dataset, lambda done: progress(f"Reading the pictures ({done // 0.25 / 4:.0%})", 0.0)
+        )
         say_each(loaded.problems, "Left out ")
         say_each(loaded.doubts, "Used, but check ")
         say(summarise(len(loaded.samples), loaded.problems))
         chosen = choose_scheme(dataset, loaded.samples, scheme or find_scheme(data))
-        model = train_model(loaded.samples, chosen, name=out.stem, licence=licence, seed=seed, effort=effort, progress=progress)
+        model = train_model(
+            loaded.samples,
+            chosen,
+            name=out.stem,
+            licence=licence,
+            seed=seed,
+            effort=effort,
+            progress=progress,
+        )
     save_model(model, out)
     say(f"Wrote {out} in {time.monotonic() - began:.0f} s")
     if held_out.annotations:

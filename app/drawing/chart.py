@@ -75,7 +75,13 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
     def show_chart(self, chart: Chart) -> None:
         """Replace what is shown."""
         self.chart = chart
-        layout = chart.title, chart.x_label, chart.x_range, chart.y_range, [(s.name, s.style) for s in chart.series]
+        layout = (
+            chart.title,
+            chart.x_label,
+            chart.x_range,
+            chart.y_range,
+            [(s.name, s.style) for s in chart.series],
+        )
         if layout != self._layout:
             self._layout = layout
             self._rebuild(chart)
@@ -91,7 +97,8 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
     def _rebuild(self, chart: Chart) -> None:
         theme = self._theme
         self.clear()
-        self._items, keys = [], []
+        self._items = []
+        keys: list[str] = []
         for series in chart.series:
             index = len(keys)
             colour = theme.muted if series.style == "guide" else SERIES[index % len(SERIES)]
@@ -123,7 +130,14 @@ def _item(series: Series, colour: str, index: int) -> pg.GraphicsObject:
         return pg.PlotCurveItem(pen=pg.mkPen(colour, width=1), antialias=True)
     symbol = _SYMBOLS[index // len(SERIES) % len(_SYMBOLS)]
     pen = pg.mkPen(colour, width=1.5) if series.style == "steps" else None
-    return pg.PlotDataItem(pen=pen, symbol=symbol, symbolSize=4 if pen else 7, symbolBrush=colour, symbolPen=None, antialias=True)
+    return pg.PlotDataItem(
+        pen=pen,
+        symbol=symbol,
+        symbolSize=4 if pen else 7,
+        symbolBrush=colour,
+        symbolPen=None,
+        antialias=True,
+    )
 
 
 def render_chart(chart: Chart, width: int = 760, height: int = 460) -> Image:

@@ -27,5 +27,25 @@ class Theme:
     """Behind pictures."""
 
 
-DARK = Theme("#16191e", "#1e232a", "#2a313a", "#39424e", "#e8ecf1", "#9aa6b4", "#56b4e9", "#0c1620", "#0e1013")
-LIGHT = Theme("#f1f3f6", "#ffffff", "#eceff3", "#cfd6de", "#1b222b", "#5a6675", "#0072b2", "#ffffff", "#dfe3e9")
+DARK = Theme(
+    "#16191e",
+    "#1e232a",
+    "#2a313a",
+    "#39424e",
+    "#e8ecf1",
+    "#9aa6b4",
+    "#56b4e9",
+    "#0c1620",
+    "#0e1013",
+)
+LIGHT = Theme(
+    "#f1f3f6",
+    "#ffffff",
+    "#eceff3",
+    "#cfd6de",
+    "#1b222b",
+    "#5a6675",
+    "#0072b2",
+    "#ffffff",
+    "#dfe3e9",
+)

@@ -29,7 +29,9 @@ def draw_overlays(sketch: Sketch, result: Result, layers: Collection[str], opaci
         # Marks shrink on a small face, so that they do not hide it.
         size = float(np.clip(box.width * sketch.viewport.zoom / sketch.weight / 170, 0.55, 1.15))
         if Layer.MESH in layers:
-            sketch.lines(face.points[face.model.edges], _MESH, 1 / max(sketch.weight, 1), halo=False)
+            sketch.lines(
+                face.points[face.model.edges], _MESH, 1 / max(sketch.weight, 1), halo=False
+            )
         if Layer.CONTOURS in layers:
             sketch.contours(face.points, face.model.scheme.contours, colour, 1.4 * size)
         if Layer.LANDMARKS in layers:
@@ -40,7 +42,9 @@ def draw_overlays(sketch: Sketch, result: Result, layers: Collection[str], opaci
         if Layer.MEASURES in layers:
             words += _draw_measures(sketch, face, box.width / 2)
         if words:
-            sketch.label(np.array([box.centre[0], box.y - 0.08 * box.height]), "  ".join(words), colour)
+            sketch.label(
+                np.array([box.centre[0], box.y - 0.08 * box.height]), "  ".join(words), colour
+            )
 
 
 def _draw_measures(sketch: Sketch, face: Face, length: float) -> list[str]:
@@ -48,7 +52,9 @@ def _draw_measures(sketch: Sketch, face: Face, length: float) -> list[str]:
     if (head := face.head) is None:
         return []
     nose = face.points[NOSE_TIP]
-    for axis, colour in zip(rotation(head).T * [[1], [-1], [-1]], (VERMILION, GREEN, SKY), strict=True):
+    for axis, colour in zip(
+        rotation(head).T * [[1], [-1], [-1]], (VERMILION, GREEN, SKY), strict=True
+    ):
         sketch.lines(np.array([nose, nose + length * axis[:2]]), colour, 2.2)
     angles = f"yaw {head.yaw:+03.0f}°  pitch {head.pitch:+03.0f}°  roll {head.roll:+03.0f}°"
     eyes = "blink" if face.blink else f"eyes {face.eye_left:.2f} {face.eye_right:.2f}"
@@ -60,7 +66,11 @@ def annotated(result: Result, layers: Collection[str], opacity: float, *, synthe
     surface = cv2.cvtColor(result.shot.image, cv2.COLOR_BGR2BGRA)
     height, width = surface.shape[:2]
     with painting(surface) as painter:
-        sketch = Sketch(painter, Viewport(bounds_of(surface), Box(0, 0, width, height)), max(1.0, min(width, height) / 600))
+        sketch = Sketch(
+            painter,
+            Viewport(bounds_of(surface), Box(0, 0, width, height)),
+            max(1.0, min(width, height) / 600),
+        )
         draw_overlays(sketch, result, layers, opacity)
         if synthetic:
             sketch.badge(10, 10, SYNTHETIC, YELLOW)

@@ -22,13 +22,17 @@ SIDE = 300
 
 def report_paths(folder: Path) -> list[Path]:
     """The cumulative error, the error of each landmark, and the worst fits."""
-    return [folder / f"{name}.png" for name in ("cumulative-error", "landmark-errors", "worst-fits")]
+    return [
+        folder / f"{name}.png" for name in ("cumulative-error", "landmark-errors", "worst-fits")
+    ]
 
 
 def cumulative_chart(errors: Mapping[str, Array]) -> Chart:
     """For each named set of errors, the share of fits at or below each error."""
     levels = np.linspace(0, 1.25 * FAILURE, 201)
-    series = [Series(name, levels, 100 * (e[:, None] <= levels).mean(0)) for name, e in errors.items()]
+    series = [
+        Series(name, levels, 100 * (e[:, None] <= levels).mean(0)) for name, e in errors.items()
+    ]
     return Chart("Fits at or below an error (%)", series, "Error (%)", (0, levels[-1]), (0, 100))
 
 
@@ -41,7 +45,9 @@ def write_report(evaluation: Evaluation, folder: Path) -> None:
     write_image(landmarks, render_chart(Chart("Mean error (%)", series, "Landmark")))
     method, fitted = evaluation.methods[0], evaluation.fitted
     order = np.argsort(-errors[method].mean(1))[:N_WORST]
-    tiles = [_tile(evaluation.model.scheme, fitted[k], method, errors[method][k].mean()) for k in order]
+    tiles = [
+        _tile(evaluation.model.scheme, fitted[k], method, errors[method][k].mean()) for k in order
+    ]
     write_image(worst, contact_sheet(tiles, 4))
 
 

@@ -40,6 +40,11 @@ def bounds_of(image: Image) -> Box:
     return Box(-0.5, -0.5, image.shape[1], image.shape[0])
 
 
+def _borrowed(pixels: Image, layout: QImage.Format) -> QImage:
+    """A QImage over an array's own memory. The array must outlive it."""
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], layout)
+
+
 class Sketch:
     """A painter and a viewport. `weight` scales every mark, for surfaces with many pixels."""
 
@@ -47,48 +52,78 @@ class Sketch:
         self.painter, self.viewport, self.weight = painter, viewport, weight
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
-    def picture(self, image: Image, pose: Pose = _IDENTITY, opacity: float = 1.0, *, smooth: bool = True) -> None:
+    def picture(
+        self, image: Image, pose: Pose = _IDENTITY, opacity: float = 1.0, *, smooth: bool = True
+    ) -> None:
         """Draw a grey, BGR or BGRA picture, whose pixels `pose` takes to the image's."""
         layout = QImage.Format.Format_ARGB32
         if image.ndim == 2 or image.shape[2] == 3:
-            image = cv2.cvtColor(image, cv2.COLOR_GRAY2BGRA if image.ndim == 2 else cv2.COLOR_BGR2BGRA)
+            image = cv2.cvtColor(
+                image, cv2.COLOR_GRAY2BGRA if image.ndim == 2 else cv2.COLOR_BGR2BGRA
+            )
             layout = QImage.Format.Format_RGB32
-        pixels = np.ascontiguousarray(image)  # the QImage borrows this memory
-        origin, right, down = self.viewport.to_surface(pose.apply(np.array([(0, 0), (1, 0), (0, 1)]) - 0.5))
+        pixels = np.ascontiguousarray(image)
+        origin, right, down = self.viewport.to_surface(
+            pose.apply(np.array([(0, 0), (1, 0), (0, 1)]) - 0.5)
+        )
         painter = self.painter
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
         painter.setTransform(QTransform(*(right - origin), *(down - origin), *origin), True)
         painter.setOpacity(opacity)
-        painter.drawImage(0, 0, QImage(pixels.data, *pixels.shape[1::-1], pixels.strides[0], layout))
+        painter.drawImage(0, 0, _borrowed(pixels, layout))
         painter.restore()
 
-    def lines(self, segments: Array, colour: str, width: float = 1.4, *, halo: bool = True, dashed: bool = False) -> None:
+    def lines(
+        self,
+        segments: Array,
+        colour: str,
+        width: float = 1.4,
+        *,
+        halo: bool = True,
+        dashed: bool = False,
+    ) -> None:
         """Draw `(n, 2, 2)` segments."""
         lines = [QLineF(*ends) for ends in self._placed(segments).reshape(-1, 4).tolist()]
-        for ink, extra in ((HALO, 1.6), (colour, 0.0)) if halo else ((colour, 0.0),):
+        for ink, extra in (
+            ((HALO, 0.8 if dashed else 1.6), (colour, 0.0)) if halo else ((colour, 0.0),)
+        ):
             pen = QPen(QColor(ink), (width + extra) * self.weight)
             pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-            if dashed and not extra:
-                pen.setDashPattern([3, 3])
+            if dashed:
+                pen.setDashPattern([4 / (width + extra), 2.5 / (width + extra)])
             self.painter.setPen(pen)
             self.painter.drawLines(lines)
 
-    def contours(self, points: Points, contours: Sequence[Sequence[int]], colour: str, width: float = 1.4, *, dashed: bool = False) -> None:
+    def contours(
+        self,
+        points: Points,
+        contours: Sequence[Sequence[int]],
+        colour: str,
+        width: float = 1.4,
+        *,
+        dashed: bool = False,
+    ) -> None:
         """Draw lines through points."""
         pairs = [pair for contour in contours for pair in pairwise(contour)]
         self.lines(points[np.array(pairs, int).reshape(-1, 2)], colour, width, dashed=dashed)
 
-    def outline(self, corners: Points, colour: str, width: float = 1.2, *, dashed: bool = False) -> None:
+    def outline(
+        self, corners: Points, colour: str, width: float = 1.2, *, dashed: bool = False
+    ) -> None:
         """Draw a closed polygon."""
         self.contours(corners, [[*range(len(corners)), 0]], colour, width, dashed=dashed)
 
-    def dots(self, points: Points, colour: str, radius: float = 2.0, *, hollow: bool = False) -> None:
+    def dots(
+        self, points: Points, colour: str, radius: float = 2.0, *, hollow: bool = False
+    ) -> None:
         """Draw discs with a dark rim, or rings."""
         radius *= self.weight
         painter = self.painter
-        painter.setPen(QPen(QColor(colour), 1.6 * self.weight) if hollow else QPen(QColor(HALO), self.weight))
+        painter.setPen(
+            QPen(QColor(colour), 1.6 * self.weight) if hollow else QPen(QColor(HALO), self.weight)
+        )
         painter.setBrush(Qt.BrushStyle.NoBrush if hollow else QColor(colour))
         for x, y in self._placed(points).reshape(-1, 2).tolist():
             painter.drawEllipse(QPointF(x, y), radius, radius)
@@ -113,7 +148,9 @@ class Sketch:
         font = self.painter.font()
         font.setPixelSize(round(12 * self.weight))
         self.painter.setFont(font)
-        return self.painter.fontMetrics().horizontalAdvance(text) + 16 * self.weight, 22 * self.weight
+        return self.painter.fontMetrics().horizontalAdvance(
+            text
+        ) + 16 * self.weight, 22 * self.weight
 
     def _placed(self, points: Points) -> Points:
         return np.nan_to_num(self.viewport.to_surface(points)).clip(-3e4, 3e4)
@@ -122,7 +159,7 @@ class Sketch:
 @contextmanager
 def painting(surface: Image) -> Iterator[QPainter]:
     """A painter on a BGRA array. Any thread may use one."""
-    target = QImage(surface.data, *surface.shape[1::-1], surface.strides[0], QImage.Format.Format_RGB32)
+    target = _borrowed(surface, QImage.Format.Format_RGB32)
     painter = QPainter(target)
     try:
         yield painter

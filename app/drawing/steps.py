@@ -12,9 +12,11 @@ from .colours import DARK, GREEN, ORANGE, SKY, VERMILION, WHITE, YELLOW
 from .sketch import Sketch, Viewport, blank, painting
 
 
-def draw_shape(sketch: Sketch, scheme: Scheme, points: Points, colour: str = SKY, *, faint: bool = False) -> None:
+def draw_shape(
+    sketch: Sketch, scheme: Scheme, points: Points, colour: str = SKY, *, faint: bool = False
+) -> None:
     """Contours and landmarks. A `faint` shape is dashed, to stay behind the main one."""
-    sketch.contours(points, scheme.contours, colour, 1.0 if faint else 1.5, dashed=faint)
+    sketch.contours(points, scheme.contours, colour, 1.5, dashed=faint)
     if not faint or not scheme.contours:
         sketch.dots(points, colour if faint else WHITE, 1.9)
 
@@ -32,18 +34,27 @@ def draw_scene(sketch: Sketch, scene: Scene, scheme: Scheme) -> None:
         draw_shape(sketch, scheme, scene.truth, GREEN, faint=True)
 
 
-def draw_step(sketch: Sketch, inspection: Inspection, index: int, picked: int | None = None) -> None:
+def draw_step(
+    sketch: Sketch, inspection: Inspection, index: int, picked: int | None = None
+) -> None:
     """What a step looked at and proposed, and the shape that it led to."""
     step, evidence = inspection.steps[index], inspection.steps[index].evidence
     if isinstance(evidence, ProfileEvidence):
         _, n_places, n_samples = evidence.profiles.shape
         reach = evidence.strides * (n_samples + n_places - 1) / 2
-        sketch.lines(np.stack([evidence.origins - reach, evidence.origins + reach], 1), "#90ffffff", 1, halo=False)
+        sketch.lines(
+            np.stack([evidence.origins - reach, evidence.origins + reach], 1),
+            "#90ffffff",
+            1,
+            halo=False,
+        )
     elif isinstance(evidence, ExpertEvidence):
         sketch.lines(evidence.outlines[:, [0, 1, 1, 2, 2, 3, 3, 0]], "#38ffffff", 1, halo=False)
         for region in np.flatnonzero(evidence.landmarks == picked):
             sketch.outline(evidence.outlines[region], YELLOW)
-    draw_shape(sketch, inspection.model.scheme, step.fit.points, SKY if step.accepted else VERMILION)
+    draw_shape(
+        sketch, inspection.model.scheme, step.fit.points, SKY if step.accepted else VERMILION
+    )
     if isinstance(evidence, ProfileEvidence | ExpertEvidence):
         sketch.lines(np.stack([evidence.origins, evidence.proposed], 1), ORANGE, 1.3)
         sketch.dots(evidence.proposed, ORANGE, 2.2)
@@ -91,4 +102,6 @@ def contact_sheet(pictures: list[Image], n_columns: int) -> Image:
     """Pictures of one size, in rows."""
     n_columns = min(n_columns, len(pictures))
     padded = pictures + [np.zeros_like(pictures[0])] * (-len(pictures) % n_columns)
-    return np.vstack([np.hstack(padded[k : k + n_columns]) for k in range(0, len(padded), n_columns)])
+    return np.vstack(
+        [np.hstack(padded[k : k + n_columns]) for k in range(0, len(padded), n_columns)]
+    )

@@ -35,7 +35,8 @@ def export_trace(inspection: Inspection, folder: Path, stem: str) -> None:
         temporary.write_bytes(cv2.imencodeanimation(".gif", animation)[1].tobytes())
 
     steps = [
-        _numbers(step) | {name: float(values[index]) for name, values in inspection.measures.items()}
+        _numbers(step)
+        | {name: float(values[index]) for name, values in inspection.measures.items()}
         for index, step in enumerate(inspection.steps)
     ]
     document = {"method": inspection.method, "points": inspection.fit.points, "steps": steps}

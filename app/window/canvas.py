@@ -14,7 +14,12 @@ from .session import Session
 
 MAX_ZOOM = 40.0
 CLICK_SLOP = 4
-ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
 
 
 class Canvas(QWidget):
@@ -24,7 +29,14 @@ class Canvas(QWidget):
     arrows pans. Subclasses take the left button through `pressed`, `dragged` and `released`.
     """
 
-    def __init__(self, session: Session, draw: Callable[[Sketch], None], *, zoomable: bool = False, hint: str = "") -> None:
+    def __init__(
+        self,
+        session: Session,
+        draw: Callable[[Sketch], None],
+        *,
+        zoomable: bool = False,
+        hint: str = "",
+    ) -> None:
         super().__init__()
         self.session, self.hint, self.mirrored = session, hint, False
         self._draw, self._zoomable = draw, zoomable
@@ -79,7 +91,9 @@ class Canvas(QWidget):
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(12, 0, -12, 0), flags, self.hint)
             else:
-                self._draw(Sketch(painter, self.viewport, max(1.0, min(self.width(), self.height()) / 720)))
+                self._draw(
+                    Sketch(painter, self.viewport, max(1.0, min(self.width(), self.height()) / 720))
+                )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._press = self._last = event.position()
@@ -137,7 +151,9 @@ class PictureView(Canvas):
     """Shows one picture, whole."""
 
     def __init__(self, session: Session, *, smooth: bool = True) -> None:
-        super().__init__(session, lambda sketch: sketch.picture(self._picture, smooth=smooth), hint="–")
+        super().__init__(
+            session, lambda sketch: sketch.picture(self._picture, smooth=smooth), hint="–"
+        )
 
     def show_picture(self, picture: Image | None) -> None:
         """Replace the picture."""

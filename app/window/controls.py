@@ -1,4 +1,4 @@
-"""Small builders for the controls that every workspace uses. Labels never read their text as HTML."""
+"""Builders for the controls that every workspace uses. Labels never read their text as HTML."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -6,7 +6,17 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
-    QBoxLayout, QCheckBox, QComboBox, QFrame, QLabel, QLayout, QPushButton, QScrollArea, QSizePolicy, QSlider, QWidget,
+    QBoxLayout,
+    QCheckBox,
+    QComboBox,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSlider,
+    QWidget,
 )
 
 from ..drawing.chart import ChartView
@@ -17,7 +27,9 @@ Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """A widget or layout, perhaps with its share of the spare room; or `STRETCH`."""
 
 
-def _box(direction: QBoxLayout.Direction, parts: tuple[Part, ...], spacing: int, margin: int) -> QBoxLayout:
+def _box(
+    direction: QBoxLayout.Direction, parts: tuple[Part, ...], spacing: int, margin: int
+) -> QBoxLayout:
     layout = QBoxLayout(direction)
     layout.setSpacing(spacing)
     layout.setContentsMargins(margin, margin, margin, margin)
@@ -89,7 +101,11 @@ def note(text: str = "") -> QLabel:
 
 
 def _tip(tip: str, key: str) -> str:
-    return f"{tip} ({QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)})" if key else tip
+    return (
+        f"{tip} ({QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)})"
+        if key
+        else tip
+    )
 
 
 def shortcut(parent: QWidget, key: str, action: Callable[[], object], meaning: str) -> None:
@@ -99,7 +115,15 @@ def shortcut(parent: QWidget, key: str, action: Callable[[], object], meaning: s
     keys.activated.connect(action)
 
 
-def button(text: str, tip: str, action: Callable[[], object], key: str = "", *, primary: bool = False, checkable: bool = False) -> QPushButton:
+def button(
+    text: str,
+    tip: str,
+    action: Callable[[], object],
+    key: str = "",
+    *,
+    primary: bool = False,
+    checkable: bool = False,
+) -> QPushButton:
     """A button with a tooltip, and perhaps a key."""
     widget = QPushButton(text)
     widget.setObjectName("primary" if primary else "")
@@ -113,13 +137,15 @@ def button(text: str, tip: str, action: Callable[[], object], key: str = "", *, 
     return widget
 
 
-def check(text: str, tip: str, action: Callable[[bool], object], key: str = "", *, on: bool = False) -> QCheckBox:
+def check(
+    text: str, tip: str, action: Callable[[bool], object], key: str = "", *, on: bool = False
+) -> QCheckBox:
     """A check box with a tooltip, and perhaps a key."""
     widget = QCheckBox(text)
     widget.setChecked(on)
     widget.setToolTip(_tip(tip, key))
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    widget.clicked.connect(action)
+    widget.clicked.connect(lambda: action(widget.isChecked()))
     if key:
         shortcut(widget, key, widget.click, tip)
     return widget
@@ -128,7 +154,9 @@ def check(text: str, tip: str, action: Callable[[bool], object], key: str = "", 
 class Choice(QComboBox):
     """A list of named values. `action` hears only of the user's choices."""
 
-    def __init__(self, tip: str, options: Mapping[str, Any], action: Callable[[Any], object]) -> None:
+    def __init__(
+        self, tip: str, options: Mapping[str, Any], action: Callable[[Any], object]
+    ) -> None:
         super().__init__()
         self.setToolTip(tip)
         self.setAccessibleName(tip)
@@ -158,10 +186,21 @@ class Slider(QWidget):
 
     moved = Signal(float)
 
-    def __init__(self, name: str, tip: str, span: tuple[float, float, float], form: str = "{:g}", name_width: int = 0) -> None:
+    def __init__(
+        self,
+        name: str,
+        tip: str,
+        span: tuple[float, float, float],
+        form: str = "{:g}",
+        name_width: int = 0,
+    ) -> None:
         """`span` is the lowest value, the highest and the step."""
         super().__init__()
-        self.slider, self._readout, title = QSlider(Qt.Orientation.Horizontal), label(name="note"), label(name)
+        self.slider, self._readout, title = (
+            QSlider(Qt.Orientation.Horizontal),
+            label(name="note"),
+            label(name),
+        )
         self._step, self._form = span[2], form
         self.slider.setAccessibleName(name)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -18,7 +18,13 @@ from .preferences import load_preferences
 SWITCH_SECONDS = 0.001
 
 
-def run_window(application: QApplication, source: str | None, model_path: Path | None, method: str | None, box: Box | None) -> list[str]:
+def run_window(
+    application: QApplication,
+    source: str | None,
+    model_path: Path | None,
+    method: str | None,
+    box: Box | None,
+) -> list[str]:
     """Returns what became of the files that were being written when the window closed."""
     preferences, trouble = load_preferences()
     application.setStyle("Fusion")

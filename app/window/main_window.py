@@ -54,12 +54,24 @@ class MainWindow(QMainWindow):
         self.menuBar().setCornerWidget(self.tabs)
         self._progress = QProgressBar(textVisible=False)
         self._progress.setFixedWidth(320)
-        words = label("Getting ready. The first launch compiles the tracker for this computer.", "note")
-        centred = (row(STRETCH, part, STRETCH) for part in (label("facefit", "title"), self._progress, words))
+        words = label(
+            "Getting ready. The first launch compiles the tracker for this computer.", "note"
+        )
+        centred = (
+            row(STRETCH, part, STRETCH)
+            for part in (label("facefit", "title"), self._progress, words)
+        )
         self.pages.addWidget(holder(column(STRETCH, *centred, STRETCH, spacing=14)))
 
-        self.warning, self.message, self._timings = label(wrap=True), flexible(label()), label(name="note")
-        self._banner = holder(row((self.warning, 1), button("Dismiss", "Hide this message", self._escape), margin=6), "banner")
+        self.warning, self.message, self._timings = (
+            label(wrap=True),
+            flexible(label()),
+            label(name="note"),
+        )
+        self._banner = holder(
+            row((self.warning, 1), button("Dismiss", "Hide this message", self._escape), margin=6),
+            "banner",
+        )
         self._banner.hide()
         body = column(self._banner, (self.pages, 1))
         body.setContentsMargins(8, 4, 8, 0)
@@ -77,8 +89,10 @@ class MainWindow(QMainWindow):
         session.theme_changed.connect(lambda: apply_theme(self, session.theme))
         apply_theme(self, session.theme)
 
-    def begin(self, model: Model | None, path: Path | None, source: str | None, box: Box | None = None) -> None:
-        """Get ready in the background, then play `source`: by default a camera, or else the demo."""
+    def begin(
+        self, model: Model | None, path: Path | None, source: str | None, box: Box | None = None
+    ) -> None:
+        """Get ready in the background, then play `source`: by default a camera or the demo."""
 
         def prepare() -> Iterator[float | Model]:
             yield 0.1
@@ -198,7 +212,10 @@ class MainWindow(QMainWindow):
         cameras, last = list_cameras(), self.session.preferences.camera
         if cameras:
             return str(last if last in cameras else min(cameras))
-        self.warn("No camera was found, so this is the demo: a face that the model draws itself. Drop a video or a picture here to track that.")
+        self.warn(
+            "No camera was found, so this is the demo: a face that the model draws itself. Drop "
+            "a video or a picture here to track that."
+        )
         return DEMO
 
     def _show_workspace(self, index: int) -> None:
@@ -211,7 +228,11 @@ class MainWindow(QMainWindow):
     def _inspect(self) -> None:
         if result := self.session.result:
             player = self.live.player
-            moments = [moment for moment in player.history.moments() if moment.taken_at <= result.shot.taken_at]
+            moments = [
+                moment
+                for moment in player.history.moments()
+                if moment.taken_at <= result.shot.taken_at
+            ]
             with self.session.reporting():
                 self.inspector.freeze(result, moments, synthetic=player.kind == Kind.DEMO)
                 self.tabs.setCurrentIndex(INSPECT)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QFormLayout, QMenu, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QMenu, QMenuBar, QWidget
 
 from ...core.io.camera import list_cameras
 from ...core.io.opening import DEMO
@@ -25,7 +25,14 @@ _CAMERA_RATES = (15, 30, 60)
 _VIEW_KEYS = {"+  −  0": "Zoom in, out, and back", "Ctrl+arrows": "Pan", "Tab": "Reach any control"}
 
 
-def _add(menu: QMenu, text: str, action: Callable[[], object], key: str = "", *, checked: bool | None = None) -> QAction:
+def _add(
+    menu: QMenu,
+    text: str,
+    action: Callable[[], object],
+    key: str = "",
+    *,
+    checked: bool | None = None,
+) -> QAction:
     entry = menu.addAction(text)
     entry.setShortcut(QKeySequence(key))
     entry.setCheckable(checked is not None)
@@ -34,10 +41,16 @@ def _add(menu: QMenu, text: str, action: Callable[[], object], key: str = "", *,
     return entry
 
 
-def _refilled(menu: QMenu, fill: Callable[[QMenu], None]) -> None:
-    """Fill a menu each time that it opens."""
-    menu.aboutToShow.connect(menu.clear)
-    menu.aboutToShow.connect(lambda: fill(menu))
+def _add_refilled(parent: QMenu | QMenuBar, title: str, fill: Callable[[QMenu], None]) -> None:
+    """Add a menu that is filled each time that it opens."""
+    menu = QMenu(title, parent)
+    parent.addMenu(menu)
+
+    def refill() -> None:
+        menu.clear()
+        fill(menu)
+
+    menu.aboutToShow.connect(refill)
 
 
 def build_menus(window: "MainWindow") -> None:
@@ -49,8 +62,18 @@ def build_menus(window: "MainWindow") -> None:
             then(path)
 
     menu = bar.addMenu("&File")
-    _add(menu, "&Open video or picture…", lambda: ask(session.ask_open(window, "Open", ""), window.play), "Ctrl+O")
-    _add(menu, "Open &folder of pictures…", lambda: ask(session.ask_folder(window, "Open"), window.play), "Ctrl+Shift+O")
+    _add(
+        menu,
+        "&Open video or picture…",
+        lambda: ask(session.ask_open(window, "Open", ""), window.play),
+        "Ctrl+O",
+    )
+    _add(
+        menu,
+        "Open &folder of pictures…",
+        lambda: ask(session.ask_folder(window, "Open"), window.play),
+        "Ctrl+Shift+O",
+    )
     _add(menu, "Play the &demo", lambda: window.play(DEMO), "Ctrl+D")
     menu.addSeparator()
     _add(menu, "Export every frame as &CSV…", partial(recorder.export, CSV), "Ctrl+E")
@@ -58,20 +81,39 @@ def build_menus(window: "MainWindow") -> None:
     menu.addSeparator()
     _add(menu, "&Quit", window.close, "Ctrl+Q")
 
-    _refilled(bar.addMenu("&Camera"), partial(_fill_cameras, window))
+    _add_refilled(bar, "&Camera", partial(_fill_cameras, window))
 
     menu = bar.addMenu("&Model")
-    _add(menu, "&Open model…", lambda: ask(session.ask_open(window, "Open a model", "*.npz"), window.use_model), "Ctrl+M")
+    _add(
+        menu,
+        "&Open model…",
+        lambda: ask(session.ask_open(window, "Open a model", "*.npz"), window.use_model),
+        "Ctrl+M",
+    )
     _add(menu, "Use the shipped &face model", lambda: window.use_model(None))
-    _add(menu, "&Save model as…", lambda: ask(session.ask_save(window, "Save the model", "model.npz"), window.save_model), "Ctrl+S")
-    _add(menu, "&About this model", lambda: _show_table(window, "This model", describe_model(session.model)))
+    _add(
+        menu,
+        "&Save model as…",
+        lambda: ask(session.ask_save(window, "Save the model", "model.npz"), window.save_model),
+        "Ctrl+S",
+    )
+    _add(
+        menu,
+        "&About this model",
+        lambda: _show_table(window, "This model", describe_model(session.model)),
+    )
 
     menu = bar.addMenu("&View")
     for index in range(window.tabs.count()):
-        _add(menu, window.tabs.tabText(index), partial(window.tabs.setCurrentIndex, index), f"Ctrl+{index + 1}")
+        _add(
+            menu,
+            window.tabs.tabText(index),
+            partial(window.tabs.setCurrentIndex, index),
+            f"Ctrl+{index + 1}",
+        )
     menu.addSeparator()
     _add(menu, "Full &screen", window.toggle_full_screen, "F11")
-    _refilled(menu.addMenu("&Theme"), partial(_fill_themes, window))
+    _add_refilled(menu, "&Theme", partial(_fill_themes, window))
 
     _add(bar.addMenu("&Help"), "&Keys in this workspace", partial(_show_keys, window), "F1")
     for top in bar.findChildren(QMenu):  # so that the keys work while the bar is hidden
@@ -88,27 +130,49 @@ def _fill_cameras(window: "MainWindow", menu: QMenu) -> None:
 
     cameras, chosen = list_cameras(), session.preferences
     for index, name in cameras.items():
-        _add(menu, name.replace("&", "&&"), partial(choose, camera=index), checked=player.spec == str(index))
+        _add(
+            menu,
+            name.replace("&", "&&"),
+            partial(choose, camera=index),
+            checked=player.spec == str(index),
+        )
     if not cameras:
         menu.addAction("No camera was found").setEnabled(False)
     menu.addSeparator()
     for size in _CAMERA_SIZES:
-        _add(menu, f"{size[0]} × {size[1]}", partial(choose, camera_size=size), checked=size == chosen.camera_size)
+        _add(
+            menu,
+            f"{size[0]} × {size[1]}",
+            partial(choose, camera_size=size),
+            checked=size == chosen.camera_size,
+        )
     menu.addSeparator()
     for rate in _CAMERA_RATES:
-        _add(menu, f"{rate} fps", partial(choose, camera_rate=rate), checked=rate == chosen.camera_rate)
+        _add(
+            menu,
+            f"{rate} fps",
+            partial(choose, camera_rate=rate),
+            checked=rate == chosen.camera_rate,
+        )
 
 
 def _fill_themes(window: "MainWindow", menu: QMenu) -> None:
     session = window.session
     for theme in THEMES:
-        _add(menu, theme.capitalize(), partial(session.update, theme=theme), checked=theme == session.preferences.theme)
+        _add(
+            menu,
+            theme.capitalize(),
+            partial(session.update, theme=theme),
+            checked=theme == session.preferences.theme,
+        )
 
 
 def _show_keys(window: "MainWindow") -> None:
-    keys = window.pages.currentWidget().findChildren(QShortcut)
+    keys = (window.pages.currentWidget() or window).findChildren(QShortcut)
     native = QKeySequence.SequenceFormat.NativeText
-    _show_table(window, "Keys", {key.key().toString(native): key.objectName() for key in keys} | _VIEW_KEYS)
+    _show_table(
+        window, "Keys", {key.key().toString(native): key.objectName() for key in keys} | _VIEW_KEYS
+    )
 
 
 def _show_table(parent: QWidget, title: str, rows: dict[str, str]) -> None:

@@ -54,7 +54,9 @@ class Preferences:
 
 def preferences_path() -> Path:
     """`FACEFIT_SETTINGS`, or a file in the user's configuration folder."""
-    return Path(os.environ.get("FACEFIT_SETTINGS") or user_config_path("facefit", False) / "settings.json")
+    return Path(
+        os.environ.get("FACEFIT_SETTINGS") or user_config_path("facefit", False) / "settings.json"
+    )
 
 
 def load_preferences() -> tuple[Preferences, str]:
@@ -69,14 +71,20 @@ def load_preferences() -> tuple[Preferences, str]:
         stored, damaged = {}, True
     for key in stored.keys() & asdict(preferences).keys():
         try:
-            preferences = replace(preferences, **{key: getattr(unpack(Preferences, {key: stored[key]}, {}), key)})
+            preferences = replace(
+                preferences, **{key: getattr(unpack(Preferences, {key: stored[key]}, {}), key)}
+            )
         except (FacefitError, OverflowError):
             damaged = True
     if not damaged:
         return preferences, ""
     with suppress(OSError):
         path.replace(path.with_suffix(".damaged"))
-    return preferences, f"Some settings were damaged and have been reset. The old file is {path.with_suffix('.damaged')}"
+    return (
+        preferences,
+        "Some settings were damaged and have been reset. The old file is "
+        f"{path.with_suffix('.damaged')}",
+    )
 
 
 def save_preferences(preferences: Preferences) -> None:

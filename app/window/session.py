@@ -67,20 +67,28 @@ class Session(QObject):
 
     def ask_open(self, parent: QWidget, title: str, kinds: str) -> Path | None:
         """Ask for a file to read."""
-        return self._chosen(QFileDialog.getOpenFileName(parent, title, self.preferences.folder, kinds)[0])
+        return self._chosen(
+            QFileDialog.getOpenFileName(parent, title, self.preferences.folder, kinds)[0]
+        )
 
     def ask_folder(self, parent: QWidget, title: str) -> Path | None:
         """Ask for a folder."""
-        return self._chosen(QFileDialog.getExistingDirectory(parent, title, self.preferences.folder))
+        return self._chosen(
+            QFileDialog.getExistingDirectory(parent, title, self.preferences.folder)
+        )
 
     def ask_save(self, parent: QWidget, title: str, suggestion: str) -> Path | None:
         """Ask for a file to write. The dialog asks before it gives one that exists."""
         suffix, folder = Path(suggestion).suffix, Path(self.preferences.folder)
-        path = self._chosen(QFileDialog.getSaveFileName(parent, title, str(folder / suggestion), f"*{suffix}")[0])
+        path = self._chosen(
+            QFileDialog.getSaveFileName(parent, title, str(folder / suggestion), f"*{suffix}")[0]
+        )
         if path is None or path.suffix:
             return path
         if path.with_suffix(suffix).exists():  # the dialog has not asked about this name
-            self.warned.emit(f"{path.with_suffix(suffix)} exists; choose it by its full name to replace it")
+            self.warned.emit(
+                f"{path.with_suffix(suffix)} exists; choose it by its full name to replace it"
+            )
             return None
         return path.with_suffix(suffix)
 

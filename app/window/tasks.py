@@ -53,7 +53,10 @@ class Task(QObject):
             finally:
                 self._delivered.emit(cancelled, self.cancel)
 
-        self._threads = [*(t for t in self._threads if t.is_alive()), threading.Thread(target=run, name="task", daemon=True)]
+        self._threads = [
+            *(t for t in self._threads if t.is_alive()),
+            threading.Thread(target=run, name="task", daemon=True),
+        ]
         self._threads[-1].start()
 
     def run(self, work: Callable[[], Any], on_result: Callable[[Any], object]) -> None:
@@ -128,4 +131,6 @@ class Command(QProcess):
     def _finished(self, code: int, status: QProcess.ExitStatus) -> None:
         self._read()
         killed = status == QProcess.ExitStatus.CrashExit
-        self.ended.emit(code == 0 and not killed, "Stopped before the end" if killed else self._last)
+        self.ended.emit(
+            code == 0 and not killed, "Stopped before the end" if killed else self._last
+        )

@@ -126,7 +126,12 @@ class ClassicAam:
         return self._moved(trained, pyramid, current, step, DEFAULT_OPTIONS).fit
 
     def _moved(
-        self, level: AppearanceLevel, pyramid: Pyramid, current: Estimate, step: Array, options: FitOptions
+        self,
+        level: AppearanceLevel,
+        pyramid: Pyramid,
+        current: Estimate,
+        step: Array,
+        options: FitOptions,
     ) -> Estimate:
         """The estimate at p + step."""
         pose = current.fit.pose.after(pose_change(step))

@@ -38,7 +38,9 @@ class ProfileLevel:
         check_size(self.size)
         require(self.n_modes > 0, "a level has no modes")
         check_array("the profiles", self.means, np.float32, None, PROFILE)
-        check_array("the precisions", self.precisions, np.float32, len(self.means), PROFILE, PROFILE)
+        check_array(
+            "the precisions", self.precisions, np.float32, len(self.means), PROFILE, PROFILE
+        )
 
 
 def normals(points: Points, neighbours: Array) -> Points:
@@ -63,7 +65,9 @@ def sample_profiles(pyramid: Pyramid, points: Points, strides: Points, search: i
 class ClassicAsm:
     """Search along each normal, then let the shape model constrain the result; repeat."""
 
-    def __init__(self, shape: ShapeModel, neighbours: Array, levels: Sequence[ProfileLevel]) -> None:
+    def __init__(
+        self, shape: ShapeModel, neighbours: Array, levels: Sequence[ProfileLevel]
+    ) -> None:
         self._shape, self._neighbours, self._levels = shape, neighbours, levels
         self.n_modes = max((level.n_modes for level in levels), default=0)
         self.sizes = tuple(level.size for level in levels)
@@ -91,10 +95,15 @@ class ClassicAsm:
 
     def propose(self, pyramid: Pyramid, pose: Pose, params: Array, level: int) -> Fit:
         """See `Fitter`."""
-        fit, trained = Fit(pose, params, pose.apply(self._shape.instance(params))), self._levels[level]
+        fit, trained = (
+            Fit(pose, params, pose.apply(self._shape.instance(params))),
+            self._levels[level],
+        )
         return self._iterate(pyramid, fit, trained, trained.n_modes)[0]
 
-    def _iterate(self, pyramid: Pyramid, fit: Fit, level: ProfileLevel, n_modes: int) -> tuple[Fit, ProfileEvidence]:
+    def _iterate(
+        self, pyramid: Pyramid, fit: Fit, level: ProfileLevel, n_modes: int
+    ) -> tuple[Fit, ProfileEvidence]:
         # 1. Find the best place for each landmark.
         strides = normals(fit.points, self._neighbours) * fit.pose.scale / level.size
         profiles = sample_profiles(pyramid, fit.points, strides, SEARCH)
@@ -106,4 +115,6 @@ class ClassicAsm:
         model = self._shape.truncated(n_modes)
         pose, params = match_shape(model, proposed, limit=LIMIT, tolerance=1e-3)
         matched = Fit(pose, self._shape.padded(params), pose.apply(model.instance(params)))
-        return matched, ProfileEvidence(fit.points, strides, profiles, level.means, costs, moves, proposed)
+        return matched, ProfileEvidence(
+            fit.points, strides, profiles, level.means, costs, moves, proposed
+        )

@@ -16,7 +16,7 @@ from ..statistics.shape import ShapeModel
 from .evidence import explain
 from .level import Level, Predictor
 from .trace import DEFAULT_OPTIONS, Fit, FitOptions, Step
-from .views import N_POSE, make_state, place, pose_of
+from .views import N_POSE, make_state, modes_at, place, pose_of
 
 LIMIT = 7.0
 """Shape parameters stay within this many standard deviations."""
@@ -30,7 +30,9 @@ def advance(state: Array, step: Array, bounds: Array) -> Array:
     """The state after a step, whose change of pose is given in the current pose's own frame."""
     moved = np.empty_like(state)
     for i in range(len(state)):
-        value, bound = (step[i], MAX_POSE_STEP) if i < N_POSE else (state[i] + step[i], bounds[i - N_POSE])
+        value, bound = (
+            (step[i], MAX_POSE_STEP) if i < N_POSE else (state[i] + step[i], bounds[i - N_POSE])
+        )
         moved[i] = min(value, bound) if value > -bound else -bound
     factor = complex(state[0], state[1])
     shift, factor = factor * complex(moved[2], moved[3]), factor * complex(1 + moved[0], moved[1])
@@ -46,6 +48,7 @@ class Cascade:
         self._shape = shape
         self._predictors = [Predictor(shape, level) for level in levels]
         self._bounds = LIMIT * shape.pca.sigmas
+        self._modes = modes_at(shape, np.eye(shape.n_points))
         self._no_params = np.zeros(shape.n_modes)
         self.n_modes = shape.n_modes
         self.sizes = tuple(level.layout.size for level in levels)
@@ -74,11 +77,13 @@ class Cascade:
     def propose(self, pyramid: Pyramid, pose: Pose, params: Array, level: int) -> Fit:
         """See `Fitter`."""
         state = make_state(pose, params)
-        return self._unpack(advance(state, self._predictors[level].predict(pyramid, state), self._bounds))
+        return self._unpack(
+            advance(state, self._predictors[level].predict(pyramid, state), self._bounds)
+        )
 
     def _unpack(self, state: Array) -> Fit:
-        pca = self._shape.pca
-        return Fit(pose_of(state), state[N_POSE:], place(state, pca.mean, pca.modes, 0j, 1))
+        points = place(state, self._shape.pca.mean, self._modes, 0j, 1)
+        return Fit(pose_of(state), state[N_POSE:], points)
 
     def _moved(self, before: Array, after: Array) -> float:
         old, new = self._unpack(before), self._unpack(after)

@@ -7,7 +7,7 @@ from ..arrays import Array
 from ..geometry.pose import as_complex, as_points
 from ..geometry.pyramid import Pyramid
 from ..statistics.shape import ShapeModel
-from .features import GRID, N_CHANNELS, RADIUS, integrate, pool
+from .features import GRID, N_CHANNELS, RADIUS, describe
 from .level import Predictor, observe
 from .network import N_CUES
 from .trace import ExpertEvidence, FeatureEvidence
@@ -30,10 +30,18 @@ def explain(
     grey = canvas.astype(np.uint8)
 
     if level.layout.triangles is not None:
-        features = pool(integrate(canvas), centres)
+        features = describe(canvas, centres)
         cells = (-1, GRID, GRID, N_CHANNELS)
         shares = _contributions(shape, predictor, features, state)
-        return FeatureEvidence(landmarks, origins, grey, centres, features.reshape(cells), level.mean_features.reshape(cells), shares)
+        return FeatureEvidence(
+            landmarks,
+            origins,
+            grey,
+            centres,
+            features.reshape(cells),
+            level.mean_features.reshape(cells),
+            shares,
+        )
 
     def proposals(offset: complex) -> Array:
         shifted = state.copy()

@@ -4,7 +4,20 @@ import numpy as np
 
 from ..arrays import Array, Image, Points
 from ..geometry.warp import WIDE
-from ..lanes import at_least, at_most, byte_pairs, floor, kernel, load, sqrt, store, total, zeros
+from ..lanes import (
+    at_least,
+    at_most,
+    byte_pairs,
+    floor,
+    fold,
+    kernel,
+    load,
+    sqrt,
+    store,
+    tile,
+    total,
+    zeros,
+)
 
 N_CHANNELS = 8
 GRID = 4
@@ -19,9 +32,11 @@ MARGIN = RADIUS + 2
 FLOOR = 30.0
 """Added to a region's total gradient before dividing by it, so that flat regions stay faint."""
 
-_ANGLES = np.arange(N_CHANNELS) * 2 * np.pi / N_CHANNELS
+_PAIRED = 2 * N_CHANNELS
+_BLOCKS = int(CELL) // 2
+_ANGLES = np.arange(N_CHANNELS).repeat(2) * 2 * np.pi / N_CHANNELS
 _COSINES, _SINES = np.cos(_ANGLES).astype(np.float32), np.sin(_ANGLES).astype(np.float32)
-_NEIGHBOUR = np.cos(_ANGLES[1])
+_NEIGHBOUR = np.cos(2 * np.pi / N_CHANNELS)
 
 
 @kernel
@@ -47,33 +62,37 @@ def sample(image: Image, twins: Array, width: int, height: int) -> Array:
 
 @kernel
 def integrate(canvas: Array) -> Array:
-    """The integral image of the orientation channels, `(height - 1, width - 1, N_CHANNELS)`.
+    """The integral image of the orientation channels, over blocks of 2 by 2 pixels.
 
-    Entry `[y, x]` sums the pixels of rows 1 to y and columns 1 to x. A gradient is shared between
-    the two channels nearest to its direction.
+    Entry `[i, j]` sums rows 1 to 2i and columns 0 to 2j - 1. A gradient is shared between the two
+    channels nearest to its direction. The lanes hold each channel of two neighbouring pixels.
     """
     height, width = canvas.shape
-    sums = np.empty((height - 1, width - 1, N_CHANNELS), np.float32)
-    stride = (width - 1) * N_CHANNELS
+    sums = np.empty((height // 2, width // 2 + 1, N_CHANNELS), np.float32)
+    stride = sums.shape[1] * N_CHANNELS
     for index in range(0, stride, N_CHANNELS):
         store(sums, index, zeros(N_CHANNELS))
-    dx, dy, cut = np.empty(width, np.float32), np.empty(width, np.float32), np.empty(width, np.float32)
-    cosines, sines = load(_COSINES, 0, N_CHANNELS), load(_SINES, 0, N_CHANNELS)
-    for y in range(1, height - 1):
-        for x in range(0, width, WIDE):
-            at = y * width + x
+    gradients = np.empty((3, 2 * width), np.float32)  # of two rows: across, down, and the cut-off
+    cosines, sines = load(_COSINES, 0, _PAIRED), load(_SINES, 0, _PAIRED)
+    for i in range(1, len(sums)):
+        for x in range(0, 2 * width, WIDE):
+            at = (2 * i - 1) * width + x
             across = load(canvas, at + 1, WIDE) - load(canvas, at - 1, WIDE)
             down = load(canvas, at + width, WIDE) - load(canvas, at - width, WIDE)
-            store(dx, x, across)
-            store(dy, x, down)
-            store(cut, x, sqrt(across * across + down * down) * _NEIGHBOUR)
-        row = zeros(N_CHANNELS)
-        store(sums, y * stride, row)
-        for x in range(1, width - 1):
-            i = np.uint64(x)
-            row += at_least(cosines * dx[i] - cut[i] + sines * dy[i], 0)
-            at = y * stride + x * N_CHANNELS
-            store(sums, at, row + load(sums, at - stride, N_CHANNELS))
+            store(gradients, x, across)
+            store(gradients, 2 * width + x, down)
+            store(gradients, 4 * width + x, sqrt(across * across + down * down) * _NEIGHBOUR)
+        running = zeros(_PAIRED)
+        store(sums, i * stride, zeros(N_CHANNELS))
+        for j in range(1, sums.shape[1]):
+            for row in range(2):
+                x = row * width + 2 * j - 2
+                dx = tile(load(gradients, x, 2), N_CHANNELS)
+                dy = tile(load(gradients, 2 * width + x, 2), N_CHANNELS)
+                cut = tile(load(gradients, 4 * width + x, 2), N_CHANNELS)
+                running += at_least(cosines * dx - cut + sines * dy, 0)
+            at = i * stride + j * N_CHANNELS
+            store(sums, at, fold(running) + load(sums, at - stride, N_CHANNELS))
     return sums
 
 
@@ -85,25 +104,46 @@ def pool(sums: Array, centres: Points) -> Array:
     height, width, _ = sums.shape
     stride = width * N_CHANNELS
     for region in range(len(centres)):
-        x, y = centres[region, 0] - RADIUS - 0.5, centres[region, 1] - RADIUS - 0.5
-        x = min(x, width - 2 * RADIUS - 1.001) if x > 0 else 0.0
-        y = min(y, height - 2 * RADIUS - 1.001) if y > 0 else 0.0
+        x, y = (centres[region, 0] - RADIUS + 0.5) / 2, (centres[region, 1] - RADIUS - 0.5) / 2
+        x = min(x, width - GRID * _BLOCKS - 1.001) if x > 0 else 0.0
+        y = min(y, height - GRID * _BLOCKS - 1.001) if y > 0 else 0.0
         right, down = x - int(x), y - int(y)
         for row in range(GRID + 1):
             for column in range(GRID + 1):
-                at = int(y) * stride + int(x) * N_CHANNELS + int(CELL) * (row * stride + column * N_CHANNELS)
+                at = (
+                    int(y) * stride
+                    + int(x) * N_CHANNELS
+                    + _BLOCKS * (row * stride + column * N_CHANNELS)
+                )
                 a, b = load(sums, at, N_CHANNELS), load(sums, at + N_CHANNELS, N_CHANNELS)
-                c, d = load(sums, at + stride, N_CHANNELS), load(sums, at + stride + N_CHANNELS, N_CHANNELS)
+                c, d = (
+                    load(sums, at + stride, N_CHANNELS),
+                    load(sums, at + stride + N_CHANNELS, N_CHANNELS),
+                )
                 upper, lower = a + (b - a) * right, c + (d - c) * right
-                store(corners, (row * (GRID + 1) + column) * N_CHANNELS, upper + (lower - upper) * down)
+                store(
+                    corners,
+                    (row * (GRID + 1) + column) * N_CHANNELS,
+                    upper + (lower - upper) * down,
+                )
         first, strength = region * N_FEATURES, zeros(ROW)
         for row in range(GRID):
             top, bottom = row * (ROW + N_CHANNELS), (row + 1) * (ROW + N_CHANNELS)
-            right_edges = load(corners, bottom + N_CHANNELS, ROW) - load(corners, top + N_CHANNELS, ROW)
-            cells = at_least(right_edges - (load(corners, bottom, ROW) - load(corners, top, ROW)), 0)
+            right_edges = load(corners, bottom + N_CHANNELS, ROW) - load(
+                corners, top + N_CHANNELS, ROW
+            )
+            cells = at_least(
+                right_edges - (load(corners, bottom, ROW) - load(corners, top, ROW)), 0
+            )
             store(features, first + row * ROW, cells)
             strength += cells
         gain = 1 / (total(strength) + FLOOR)
         for at in range(first, first + N_FEATURES, ROW):
             store(features, at, sqrt(load(features, at, ROW) * gain))
     return features
+
+
+@kernel
+def describe(canvas: Array, centres: Points) -> Array:
+    """The features of the regions of a canvas."""
+    return pool(integrate(canvas), centres)

@@ -8,7 +8,7 @@ from ..arrays import Array, check_array, check_indices
 from ..errors import require
 from ..geometry.pyramid import Pyramid, check_size
 from ..statistics.shape import ShapeModel
-from .features import N_FEATURES, integrate, pool
+from .features import N_FEATURES, describe
 from .network import MAX_MODES, Network, evaluate
 from .views import ShapeFreeView, UprightView, View
 
@@ -51,8 +51,7 @@ class Level:
 
 def observe(view: View, pyramid: Pyramid, state: Array) -> Array:
     """The features of each region, `(n_regions, N_FEATURES)`."""
-    canvas, centres = view.look(pyramid, state)
-    return pool(integrate(canvas), centres)
+    return describe(*view.look(pyramid, state))
 
 
 class Predictor:

@@ -20,12 +20,12 @@ from .views import N_POSE
 N_OUTPUTS = 64
 MAX_MODES = N_OUTPUTS - N_POSE
 N_HINTS = 16
-"""The experts also see this many of the shape parameters, which tell them how the object is turned."""
+"""The experts also see this many of the shape parameters, which say how the object is turned."""
 N_UNITS = 32
 N_CUES = 8
 N_JOINT = 128
 CONTEXT_GAIN = 0.1
-"""Shape parameters enter in standard deviations times this, which makes them as large as features."""
+"""Shape parameters enter in standard deviations times this, to be as large as features."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,10 @@ class Layer:
         gains = np.abs(weights).max(-2) / 127 + 1e-20
         rounded = np.rint(weights / gains[..., None, :])
         biases = biases - (np.asarray(centre)[..., None] * rounded).sum(-2) * gains
-        return cls(np.ascontiguousarray(rounded, np.int8), *(np.ascontiguousarray(a, np.float32) for a in (gains, biases)))
+        return cls(
+            np.ascontiguousarray(rounded, np.int8),
+            *(np.ascontiguousarray(a, np.float32) for a in (gains, biases)),
+        )
 
     def check(self, *shape: int) -> None:
         """Refuse weights of another shape."""
@@ -91,7 +94,9 @@ class Network:
         """The matrix that the projection amounts to at these inputs."""
         matrix = self.projection.matrix
         active = (inputs @ matrix + self.projection.biases)[N_OUTPUTS:] > 0
-        return np.asarray(matrix[:, :N_OUTPUTS] + matrix[:, N_OUTPUTS:] * active @ self.joint.matrix)
+        return np.asarray(
+            matrix[:, :N_OUTPUTS] + matrix[:, N_OUTPUTS:] * active @ self.joint.matrix
+        )
 
 
 @kernel
@@ -105,11 +110,17 @@ def _experts(features: Array, inputs: Array, layers: tuple[Array, ...]) -> None:
         even, odd = zeros(N_UNITS), zeros(N_UNITS)  # two sums, so that neither waits for the other
         for i in range(0, N_FEATURES, 2):
             even += load(weights, at + i * N_UNITS, N_UNITS) * features[region, np.uint64(i)]
-            odd += load(weights, at + (i + 1) * N_UNITS, N_UNITS) * features[region, np.uint64(i + 1)]
+            odd += (
+                load(weights, at + (i + 1) * N_UNITS, N_UNITS) * features[region, np.uint64(i + 1)]
+            )
         for i in range(N_HINTS):
             even += load(weights, at + (N_FEATURES + i) * N_UNITS, N_UNITS) * inputs[tail + i]
         at = region * N_UNITS
-        store(units, 0, at_least((even + odd) * load(gains, at, N_UNITS) + load(biases, at, N_UNITS), 0))
+        store(
+            units,
+            0,
+            at_least((even + odd) * load(gains, at, N_UNITS) + load(biases, at, N_UNITS), 0),
+        )
         cues = zeros(N_CUES)
         for i in range(N_UNITS):
             cues += load(cue_weights, (at + i) * N_CUES, N_CUES) * units[i]
@@ -130,7 +141,9 @@ def _dense(inputs: Array, layer: tuple[Array, ...]) -> Array:
 
 
 @kernel
-def evaluate(features: Array, state: Array, sigmas: Array, network: tuple[Array, ...]) -> tuple[Array, Array]:
+def evaluate(
+    features: Array, state: Array, sigmas: Array, network: tuple[Array, ...]
+) -> tuple[Array, Array]:
     """The `N_OUTPUTS` outputs, and the projection's inputs: all the cues, then the parameters."""
     tail = len(features) * N_CUES
     inputs = np.zeros(tail + MAX_MODES, np.float32)

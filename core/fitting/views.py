@@ -13,7 +13,7 @@ from ..arrays import Array, Image, Points
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
 from ..geometry.warp import RAMP, WIDE, Frame, locate
-from ..lanes import kernel, load, store
+from ..lanes import kernel, load, store, zeros
 from ..statistics.shape import ShapeModel
 from .features import MARGIN, sample
 
@@ -22,6 +22,7 @@ MAX_EXTENT = 1.25
 """An upright canvas reaches at most this many object sizes from the object's centre."""
 RING_SIDE = 4
 N_RING = 4 * RING_SIDE
+_CHUNK = 48
 
 
 def make_state(pose: Pose, params: Array) -> Array:
@@ -51,12 +52,17 @@ def directions(shape: ShapeModel) -> Array:
 
 @kernel
 def _instance(state: Array, mean: Array, modes: Array) -> Points:
-    flat = mean.copy()
-    for mode in range(len(modes)):
-        weight = state[N_POSE + mode]
-        for index in range(len(flat)):
-            flat[index] += weight * modes[mode, index]
-    return flat.reshape(-1, 2)
+    """Eq. 2. `modes` comes from `modes_at`."""
+    offsets = np.empty(modes.shape[1], np.float32)
+    for first in range(0, len(offsets), _CHUNK):
+        sums = zeros(_CHUNK)
+        for mode in range(len(modes)):
+            sums += load(modes, mode * len(offsets) + first, _CHUNK) * state[N_POSE + mode]
+        store(offsets, first, sums)
+    points = np.empty((len(mean) // 2, 2))
+    for index in range(len(mean)):
+        points[index // 2, index % 2] = mean[index] + offsets[index]
+    return points
 
 
 @kernel
@@ -79,11 +85,16 @@ def _upright(
     for index in range(len(centres)):
         for axis in range(2):
             value = centres[index, axis]
-            centres[index, axis] = size * (min(value, MAX_EXTENT) if value > -MAX_EXTENT else -MAX_EXTENT)
+            centres[index, axis] = size * (
+                min(value, MAX_EXTENT) if value > -MAX_EXTENT else -MAX_EXTENT
+            )
         left, right = min(left, centres[index, 0]), max(right, centres[index, 0])
         top, bottom = min(top, centres[index, 1]), max(bottom, centres[index, 1])
     left, top = np.floor(left - MARGIN), np.floor(top - MARGIN)
-    width, height = (int(right + MARGIN - left) // WIDE + 1) * WIDE, int(bottom + MARGIN - top) + 2
+    width, height = (
+        (int(right + MARGIN + 1 - left) // WIDE + 1) * WIDE,
+        int(bottom + MARGIN - top) + 2,
+    )
     for index in range(len(centres)):
         centres[index, 0] -= left
         centres[index, 1] -= top
@@ -100,6 +111,15 @@ def _upright(
     return sample(image, twins, width, height), centres
 
 
+@kernel
+def _shape_free(
+    image: Image, origin: complex, spacing: int, state: Array, mean: Array, modes: Array,
+    runs: Array, maps: Array, triangles: Array, width: int, height: int,
+) -> Array:
+    target = place(state, mean, modes, origin, spacing)
+    return sample(image, locate(runs, maps, triangles, target, width * height), width, height)
+
+
 class View(Protocol):
     """Resamples an object to a level's size."""
 
@@ -114,7 +134,7 @@ class UprightView:
     def __init__(self, shape: ShapeModel, size: int, landmarks: Array) -> None:
         self._size = size
         self._mean = shape.mean[landmarks].ravel()
-        self._modes = _modes_at(shape, np.eye(shape.n_points)[landmarks])
+        self._modes = modes_at(shape, np.eye(shape.n_points)[landmarks])
 
     def look(self, pyramid: Pyramid, state: Array) -> tuple[Array, Points]:
         """See `View`."""
@@ -134,7 +154,7 @@ class ShapeFreeView:
         pull = (np.linalg.norm(border[:, None] - shape.mean, axis=2) + 1e-9) ** -4
         followers = np.vstack([np.eye(shape.n_points), pull / pull.sum(1, keepdims=True)])
         vertices = np.vstack([shape.mean, border])
-        self._size, self._mean, self._modes = size, vertices.ravel(), _modes_at(shape, followers)
+        self._size, self._mean, self._modes = size, vertices.ravel(), modes_at(shape, followers)
         pixels = (vertices - border.min(0)) * size
         width, height = np.rint(pixels.max(0)).astype(int).tolist()
         self._frame = Frame(pixels - 0.5, triangles, width, height)
@@ -143,9 +163,9 @@ class ShapeFreeView:
     def look(self, pyramid: Pyramid, state: Array) -> tuple[Array, Points]:
         """See `View`."""
         image, origin, spacing = pyramid.octave(math.hypot(state[0], state[1]) / self._size)
-        frame, target = self._frame, place(state, self._mean, self._modes, origin, spacing)
-        twins = locate(frame.runs, frame.maps, frame.triangles, target, frame.width * frame.height)
-        return sample(image, twins, frame.width, frame.height), self._centres
+        frame = self._frame
+        grid = frame.runs, frame.maps, frame.triangles, frame.width, frame.height
+        return _shape_free(image, origin, spacing, state, self._mean, self._modes, *grid), self._centres
 
 
 def ring(shape: ShapeModel, size: int) -> Points:
@@ -158,7 +178,8 @@ def ring(shape: ShapeModel, size: int) -> Points:
     return np.asarray((low + high) / 2 + square * pixels / size)
 
 
-def _modes_at(shape: ShapeModel, mixtures: Array) -> Array:
-    """The shape modes of points that are fixed mixtures of the landmarks."""
+def modes_at(shape: ShapeModel, mixtures: Array) -> Array:
+    """The shape modes of points that are fixed mixtures of the landmarks, padded for kernels."""
     modes = shape.pca.modes.reshape(shape.n_modes, -1, 2)
-    return np.ascontiguousarray((mixtures @ modes).reshape(shape.n_modes, -1))
+    mixed = (mixtures @ modes).reshape(shape.n_modes, -1)
+    return np.pad(mixed, ((0, 0), (0, -mixed.shape[1] % _CHUNK))).astype(np.float32, order="C")

@@ -35,7 +35,7 @@ class Box(NamedTuple):
     @property
     def corners(self) -> Points:
         """The four corners, clockwise from the top left."""
-        return np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * self[2:] + self[:2]
+        return np.asarray(np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * self[2:] + self[:2])
 
     @property
     def pose(self) -> Pose:

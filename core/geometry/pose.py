@@ -16,7 +16,7 @@ def as_complex(points: Points) -> Array:
 
 def as_points(numbers: Array) -> Points:
     """The inverse of `as_complex`."""
-    return np.ascontiguousarray(numbers, np.complex128)[..., None].view(np.float64)
+    return np.asarray(numbers, np.complex128, order="C")[..., None].view(np.float64)
 
 
 @dataclass(frozen=True, slots=True)

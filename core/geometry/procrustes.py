@@ -10,7 +10,7 @@ TOLERANCE = 1e-10
 
 
 def poses_onto(mean: Points, shapes: Array) -> tuple[Array, Array]:
-    """The complex factor and shift that carry a centred `mean` onto each of `(..., n, 2)` shapes."""
+    """The complex factor and shift that carry a centred `mean` onto `(..., n, 2)` shapes."""
     reference, numbers = as_complex(mean), as_complex(shapes)
     return numbers @ reference.conj() / np.vdot(reference, reference).real, numbers.mean(-1)
 

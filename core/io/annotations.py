@@ -74,9 +74,15 @@ class Dataset:
     def split(self, share: float) -> tuple["Dataset", "Dataset"]:
         """The rest, and a `share` of the pictures taken at even steps: for 0.1, every tenth."""
         pictures = dict.fromkeys(item.image for item in self.annotations)
-        held = {image for k, image in enumerate(pictures) if int((k + 1) * share + 1e-9) > int(k * share + 1e-9)}
+        held = {
+            image
+            for k, image in enumerate(pictures)
+            if int((k + 1) * share + 1e-9) > int(k * share + 1e-9)
+        }
         rest = [item for item in self.annotations if item.image not in held]
-        return Dataset(rest, self.problems), Dataset([a for a in self.annotations if a.image in held])
+        return Dataset(rest, self.problems), Dataset(
+            [a for a in self.annotations if a.image in held]
+        )
 
     def uniform(self, n_points: int | None = None, *, complete: bool = True) -> "Dataset":
         """Only the records with `n_points` (by default the commonest number), and none hidden."""
@@ -99,7 +105,9 @@ class Dataset:
 def summarise(n_used: int, problems: Sequence[Problem]) -> str:
     """One line that says how many records were used, and why the others were not."""
     kinds = ", ".join(f"{kind}: {n}" for kind, n in Counter(p.kind for p in problems).most_common())
-    return f"Used {n_used} of {n_used + len(problems)} annotations" + (f" ({kinds})" if kinds else "")
+    return f"Used {n_used} of {n_used + len(problems)} annotations" + (
+        f" ({kinds})" if kinds else ""
+    )
 
 
 def read_dataset(paths: Iterable[Path]) -> Dataset:
@@ -109,7 +117,9 @@ def read_dataset(paths: Iterable[Path]) -> Dataset:
         require(path.exists(), f"{path}: no such file or folder")
         named = not path.is_dir()
         known = ", ".join(READERS)
-        require(not named or path.suffix.lower() in READERS, f"{path}: not an annotation file ({known})")
+        require(
+            not named or path.suffix.lower() in READERS, f"{path}: not an annotation file ({known})"
+        )
         for file in [path] if named else files_in(path, READERS, deep=True):
             if file.resolve() in seen:
                 continue
@@ -120,9 +130,17 @@ def read_dataset(paths: Iterable[Path]) -> Dataset:
                 else:
                     dataset.annotations.append(item)
         require(dataset.annotations or dataset.problems, f"{path}: no annotations found ({known})")
-    edited = {(item.image.resolve(), ordinal) for item, ordinal in numbered(dataset.annotations) if item.is_edit}
+    edited = {
+        (item.image.resolve(), ordinal)
+        for item, ordinal in numbered(dataset.annotations)
+        if item.is_edit
+    }
     if edited:
-        kept = (item for item, n in numbered(dataset.annotations) if item.is_edit or (item.image.resolve(), n) not in edited)
+        kept = (
+            item
+            for item, n in numbered(dataset.annotations)
+            if item.is_edit or (item.image.resolve(), n) not in edited
+        )
         dataset.annotations = list(kept)
     return dataset
 

@@ -22,7 +22,9 @@ RETRY_SECONDS = 1.0
 RAW_PIXELS_PER_SECOND = 640 * 480 * 30
 """Past this, uncompressed frames exceed what USB 2 carries."""
 _MJPG = cv2.VideoWriter.fourcc(*"MJPG")
-_BACKEND = {"linux": cv2.CAP_V4L2, "win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_ANY)
+_BACKEND = {"linux": cv2.CAP_V4L2, "win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(
+    sys.platform, cv2.CAP_ANY
+)
 
 
 @dataclass(frozen=True)
@@ -95,9 +97,16 @@ class _Connection(threading.Thread):
             if previous is None or image.shape != previous.shape:
                 code = (int(capture.get(cv2.CAP_PROP_FOURCC)) % 2**32).to_bytes(4, "little")
                 codec = code.decode() if code.isalnum() else ""
-                self.post(CameraMode(*image.shape[1::-1], round(capture.get(cv2.CAP_PROP_FPS), 1), codec))
+                self.post(
+                    CameraMode(
+                        image.shape[1],
+                        image.shape[0],
+                        round(capture.get(cv2.CAP_PROP_FPS), 1),
+                        codec,
+                    )
+                )
             elif np.array_equal(image[::8, ::8], previous[::8, ::8]):
-                if time.perf_counter() - changed_at > STALL_SECONDS:
+                if time.perf_counter() - changed_at > 0.75 * STALL_SECONDS:
                     return "keeps giving the same picture"
                 time.sleep(0.005)  # an unplugged device can answer at once, for ever
                 continue
@@ -111,7 +120,9 @@ class Camera(Source):
 
     kind = Kind.CAMERA
 
-    def __init__(self, index: int, wanted: CameraMode | None = None, *, patient: bool = False) -> None:
+    def __init__(
+        self, index: int, wanted: CameraMode | None = None, *, patient: bool = False
+    ) -> None:
         self.name = list_cameras().get(index, f"Camera {index}")
         self.granted: CameraMode | None = None
         self._index, self._wanted, self._patient = index, wanted or CameraMode(), patient
@@ -129,7 +140,9 @@ class Camera(Source):
         """The next frame, however long that takes. `None` only after `interrupt`."""
         while not self._stop.is_set():
             patience = STALL_SECONDS if self._connection else OPEN_SECONDS
-            connection = self._connection = self._connection or _Connection(self._index, self._wanted)
+            connection = self._connection = self._connection or _Connection(
+                self._index, self._wanted
+            )
             try:
                 event = connection.events.get(timeout=patience)
             except queue.Empty:
@@ -137,7 +150,13 @@ class Camera(Source):
             if isinstance(event, Shot):
                 self._began_at = self._began_at or event.taken_at
                 self._n_frames += 1
-                return Shot(event.image, self._n_frames - 1, event.taken_at - self._began_at, None, event.taken_at)
+                return Shot(
+                    event.image,
+                    self._n_frames - 1,
+                    event.taken_at - self._began_at,
+                    None,
+                    event.taken_at,
+                )
             if isinstance(event, CameraMode):
                 self.granted, self.rate, self._trouble = event, event.rate or FALLBACK_RATE, ""
                 self.notify(f"{self.name} gives {event}")

@@ -17,11 +17,15 @@ SECONDS = 12
 SIZE = 200
 """The object's size in the middle of its movement."""
 N_PEOPLE, N_PICTURES = 6, 12
-_BACKDROP = np.array([[(150, 128, 112), (170, 150, 132)], [(104, 84, 70), (126, 104, 88)]], np.uint8)
+_BACKDROP = np.array(
+    [[(150, 128, 112), (170, 150, 132)], [(104, 84, 70), (126, 104, 88)]], np.uint8
+)
 _HAIR, _SHIRT = (38, 44, 58), (96, 72, 44)
 
 
-def render(model: Model, points: Points, texture: Array, size: tuple[int, int] = (WIDTH, HEIGHT)) -> Image:
+def render(
+    model: Model, points: Points, texture: Array, size: tuple[int, int] = (WIDTH, HEIGHT)
+) -> Image:
     """A picture of the model's `texture` on a shape. A face gets a plain head and shoulders."""
     image = cv2.resize(_BACKDROP, size, interpolation=cv2.INTER_LINEAR)
     textures = model.appearance.texture
@@ -42,13 +46,19 @@ def render(model: Model, points: Points, texture: Array, size: tuple[int, int] =
 
 def _draw_bust(image: Image, points: Points, pose: Pose, skin: Array) -> None:
     def fill(outline: Points, colour: tuple[int, ...] | Array) -> None:
-        cv2.fillPoly(image, [np.rint(outline * 16).astype(np.int32)], np.asarray(colour).tolist(), cv2.LINE_AA, 4)
+        cv2.fillPoly(
+            image,
+            [np.rint(outline * 16).astype(np.int32)],
+            np.asarray(colour).tolist(),
+            cv2.LINE_AA,
+            4,
+        )
 
     turn = np.linspace(0, 2 * np.pi, 48)
     circle = np.column_stack([np.cos(turn), np.sin(turn)])
     body = Pose(pose.x, pose.y, pose.scale, pose.angle / 4)
-    fill(body.apply(circle * (1.15, 0.75) + (0, 1.45)), _SHIRT)
-    fill(body.apply(circle * (0.29, 0.5) + (0, 0.42)), skin * 0.62)
+    fill(body.apply(circle * (1.2, 0.8) + (0, 1.42)), _SHIRT)
+    fill(body.apply(circle * (0.31, 0.42) + (0, 0.4)), skin * 0.72)
     temples = Pose.between(np.array([[-1.0, 0], [1, 0]]), points[[0, 16]])
     fill(temples.apply(circle * (1.12, 1.05) + (0, -0.3)), _HAIR)
     fill(np.vstack([points[:17], temples.apply(circle[:24] * (1, -0.92))]), skin * 0.97)
@@ -81,11 +91,21 @@ class Demo(Source):
         model, seconds = self._model, index / self.rate
         wave = np.sin(2 * np.pi * seconds / SECONDS * np.arange(8))
         sigmas = model.appearance.pca.sigmas[:4]
-        c = np.array([0.9 * wave[2], 0.5 * wave[3], 0.5 * wave[1], 0.4 * wave[4]])[: len(sigmas)] * sigmas
+        c = (
+            np.array([0.9 * wave[2], 0.5 * wave[3], 0.5 * wave[1], 0.4 * wave[4]])[: len(sigmas)]
+            * sigmas
+        )
         shape_params, texture_params = model.appearance.split(c)
         blink = float(np.exp(-(((seconds % 3 - 2) / 0.09) ** 2)))
-        shape = _expression(model, model.shape.instance(shape_params), blink=blink, jaw=max(wave[5], 0) ** 2)
-        pose = Pose(WIDTH / 2 + 70 * wave[1], HEIGHT * 0.53 + 18 * wave[2], SIZE * (1 + 0.1 * wave[3]), 0.16 * wave[2])
+        shape = _expression(
+            model, model.shape.instance(shape_params), blink=blink, jaw=max(wave[5], 0) ** 2
+        )
+        pose = Pose(
+            WIDTH / 2 + 70 * wave[1],
+            HEIGHT * 0.53 + 18 * wave[2],
+            SIZE * (1 + 0.1 * wave[3]),
+            0.16 * wave[2],
+        )
         return pose.apply(shape), model.appearance.texture.pca.instance(texture_params)
 
     def read(self) -> Shot | None:
@@ -113,7 +133,11 @@ def synthetic_people(
         for _ in range(n_pictures):
             c = (identity + rng.normal(0, np.where(major, 0.7, 0.3))) * sigmas
             shape_params, texture_params = appearance.split(c)
-            pose = Pose(*rng.normal(160, 6, 2), rng.uniform(130, 150), rng.normal(0, 0.08))
+            pose = Pose(
+                rng.normal(160, 6), rng.normal(160, 6), rng.uniform(130, 150), rng.normal(0, 0.08)
+            )
             points = pose.apply(model.shape.instance(shape_params))
-            image = render(model, points, appearance.texture.pca.instance(texture_params), (320, 320))
+            image = render(
+                model, points, appearance.texture.pca.instance(texture_params), (320, 320)
+            )
             yield f"synthetic {person + 1}", image, points

@@ -35,9 +35,14 @@ class Outputs:
         """Check paths that are about to be written. Any thread may call this."""
         for path in paths:
             require(_identity(path) not in self._inputs, f"{path} is also an input")
-            require(self._claims.setdefault(path.resolve(), path) is path, f"two outputs would both be written to {path}")
+            require(
+                self._claims.setdefault(path.resolve(), path) is path,
+                f"two outputs would both be written to {path}",
+            )
             require(not path.is_dir(), f"{path} is a folder")
-            require(self._force or not path.is_file(), f"{path} exists; pass --force to overwrite it")
+            require(
+                self._force or not path.is_file(), f"{path} exists; pass --force to overwrite it"
+            )
             folder = next(parent for parent in path.absolute().parents if parent.exists())
             require(folder.is_dir(), f"{folder} is not a folder")
             require(os.access(folder, os.W_OK), f"{folder}: cannot write to this folder")

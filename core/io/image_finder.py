@@ -30,9 +30,13 @@ class ImageFinder:
         names = [written.name] if name else [annotation.stem, re.sub(r"_\d+$", "", annotation.stem)]
         for wanted in names:
             for folders in self._rings(folder):
-                found = [path for f in folders for path in self._listing(f)[0].get(_key(wanted), ())]
+                found = [
+                    path for f in folders for path in self._listing(f)[0].get(_key(wanted), ())
+                ]
                 if len(found) > 1 and len(written.parts) > 1:
-                    found = [p for p in found if _key(p.parent.name) == _key(written.parent.name)] or found
+                    found = [
+                        p for p in found if _key(p.parent.name) == _key(written.parent.name)
+                    ] or found
                 if len({path.parent for path in found}) > 1:
                     raise FacefitError(f"the picture {wanted} could be {found[0]} or {found[-1]}")
                 if found:
@@ -49,7 +53,12 @@ class ImageFinder:
         # A sibling with annotations of its own is another data set, whose names may be the same.
         siblings = [f for f in self._listing(parent)[1] if not self._is_annotated(f)]
         yield siblings
-        yield [inner for f in (*children, *siblings) for inner in self._listing(f)[1] if not self._is_annotated(inner)]
+        yield [
+            inner
+            for f in (*children, *siblings)
+            for inner in self._listing(f)[1]
+            if not self._is_annotated(inner)
+        ]
 
     def _is_annotated(self, folder: Path) -> bool:
         return "" in self._listing(folder)[0]

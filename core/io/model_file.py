@@ -21,7 +21,18 @@ from .packing import pack, unpack
 FORMAT = "facefit-model"
 FORMAT_VERSION = 1
 MAX_VALUE = 1e12
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, KeyError, OverflowError, SyntaxError, TokenError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+    KeyError,
+    OverflowError,
+    SyntaxError,
+    TokenError,
+)
 
 
 def shipped_model_path() -> Path:
@@ -35,7 +46,9 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     header = {"format": FORMAT, "version": FORMAT_VERSION, "model": pack(model, arrays)}
     arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
     with replacing(Path(path)) as temporary, temporary.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **{k: _narrowed(v) for k, v in arrays.items()})
+        np.savez_compressed(
+            file, allow_pickle=False, **{k: _narrowed(v) for k, v in arrays.items()}
+        )
 
 
 def _narrowed(array: Array) -> Array:
@@ -71,18 +84,27 @@ def _read_arrays(path: Path) -> dict[str, Array]:
     arrays = {}
     with zipfile.ZipFile(path) as archive:
         unpacked = sum(member.file_size for member in archive.infolist())
-        require(unpacked <= MAX_MODEL_BYTES, f"it unpacks to more than {MAX_MODEL_BYTES // MEGABYTE} MB")
+        require(
+            unpacked <= MAX_MODEL_BYTES, f"it unpacks to more than {MAX_MODEL_BYTES // MEGABYTE} MB"
+        )
         for member in archive.infolist():
             name = member.filename.removesuffix(".npy")
             with archive.open(member) as file:
                 # NumPy allocates whatever an array's own header claims, so check that first.
                 np.lib.format.read_magic(file)
                 shape, _, dtype = np.lib.format.read_array_header_1_0(file)
-                require(dtype.kind in "fiu", f"`{name}` holds objects or text, which are never loaded")
-                require(math.prod(shape) * dtype.itemsize <= member.file_size, f"`{name}` is cut short")
+                require(
+                    dtype.kind in "fiu", f"`{name}` holds objects or text, which are never loaded"
+                )
+                require(
+                    math.prod(shape) * dtype.itemsize <= member.file_size, f"`{name}` is cut short"
+                )
                 file.seek(0)
                 array = np.lib.format.read_array(file, allow_pickle=False)
             array = np.ascontiguousarray(array, np.float32 if dtype == np.float16 else None)
-            require(dtype.kind != "f" or np.all(np.abs(array) < MAX_VALUE), f"`{name}` holds NaN or infinite values")
+            require(
+                dtype.kind != "f" or np.all(np.abs(array) < MAX_VALUE),
+                f"`{name}` holds NaN or infinite values",
+            )
             arrays[name] = array
     return arrays

@@ -18,7 +18,9 @@ def camera_number(spec: str) -> int | None:
     return int(spec) if spec.isdecimal() and len(spec) < 4 and not Path(spec).exists() else None
 
 
-def open_source(spec: str, model: Model, mode: CameraMode | None = None, *, patient: bool = False) -> Source:
+def open_source(
+    spec: str, model: Model, mode: CameraMode | None = None, *, patient: bool = False
+) -> Source:
     """Open a camera number, a video, a picture, a folder of pictures, or `demo`."""
     if spec == DEMO:
         return Demo(model)

@@ -20,7 +20,10 @@ def pack(value: Any, arrays: dict[str, Array], name: str = "") -> Any:
         arrays[name] = value
         return name
     if is_dataclass(value):
-        return {f.name: pack(getattr(value, f.name), arrays, f"{name}.{f.name}".lstrip(".")) for f in fields(value)}
+        return {
+            f.name: pack(getattr(value, f.name), arrays, f"{name}.{f.name}".lstrip("."))
+            for f in fields(value)
+        }
     if isinstance(value, tuple):
         return [pack(item, arrays, f"{name}.{index}") for index, item in enumerate(value)]
     return value.item() if isinstance(value, np.generic) else value
@@ -40,7 +43,9 @@ def _unpack(kind: Any, value: Any, arrays: Mapping[str, Array], name: str) -> An
         require(isinstance(value, str) and value in arrays, f"the array `{name}` is missing")
         return arrays[value]
     if origin is tuple:
-        require(isinstance(value, list) and (... in arguments or len(value) == len(arguments)), wrong)
+        require(
+            isinstance(value, list) and (... in arguments or len(value) == len(arguments)), wrong
+        )
         return tuple(_unpack(arguments[0], item, arrays, name) for item in value)
     if isinstance(kind, type) and is_dataclass(kind):
         require(isinstance(value, dict), wrong)
@@ -48,7 +53,9 @@ def _unpack(kind: Any, value: Any, arrays: Mapping[str, Array], name: str) -> An
         for key in value:
             require(key in hints, f"`{key}` is unknown; the keys are {', '.join(hints)}")
         for field in fields(kind):
-            require(field.name in value or field.default is not MISSING, f"`{field.name}` is missing")
+            require(
+                field.name in value or field.default is not MISSING, f"`{field.name}` is missing"
+            )
         return kind(**{key: _unpack(hints[key], item, arrays, key) for key, item in value.items()})
     if kind is float:
         require(type(value) in (int, float) and math.isfinite(value), f"`{name}` is not a number")

@@ -83,7 +83,10 @@ class VideoFile(Source):
         self._capture = capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
         undecodable = f"{path}: not a video that can be decoded"
         # FFmpeg will play a text file as a film of its letters.
-        require(capture.isOpened() and int(capture.get(cv2.CAP_PROP_FOURCC)) not in _TEXT_CODECS, undecodable)
+        require(
+            capture.isOpened() and int(capture.get(cv2.CAP_PROP_FOURCC)) not in _TEXT_CODECS,
+            undecodable,
+        )
         pixels = capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
         require(pixels <= MAX_PIXELS, f"{path}: its frames are past the limit on pixels")
         capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
@@ -99,7 +102,10 @@ class VideoFile(Source):
         """See `Source`."""
         shot, self._first = self._first or self._decode(), None
         if shot is None and 0 <= self._time < 0.9 * self._duration - 1:
-            self.notify(f"{self._path}: the video breaks off at {self._time:.1f} s of {self._duration:.1f} s")
+            self.notify(
+                f"{self._path}: the video breaks off at {self._time:.1f} s of "
+                f"{self._duration:.1f} s"
+            )
         return shot
 
     def _decode(self) -> Shot | None:

@@ -34,7 +34,9 @@ class CsvFormat:
                 yaw, pitch, roll, *position = face.head or (0.0,) * len(_POSE)
                 values += [*position, *map(math.radians, (pitch, yaw, roll))]
                 values += [getattr(face, name) for name in _EXPRESSION]
-            lines.append(self._row % (*values, *face.points.T.ravel().tolist(), *face.params.tolist()))
+            lines.append(
+                self._row % (*values, *face.points.T.ravel().tolist(), *face.params.tolist())
+            )
         return "".join(lines) or self._empty % (index + 1, timestamp)
 
 
@@ -42,10 +44,16 @@ def json_line(index: int, timestamp: float, faces: Sequence[Face]) -> str:
     """One frame as one line of JSON."""
     described = []
     for face in faces:
-        entry = {"id": face.id, "confidence": round(face.confidence, 3), "points": face.points.round(2).tolist()}
+        entry = {
+            "id": face.id,
+            "confidence": round(face.confidence, 3),
+            "points": face.points.round(2).tolist(),
+        }
         if face.head is not None:
             entry["head"] = {name: round(value, 2) for name, value in face.head._asdict().items()}
-            entry |= {name: round(getattr(face, name), 4) for name in _EXPRESSION} | {"blink": face.blink}
+            entry |= {name: round(getattr(face, name), 4) for name in _EXPRESSION} | {
+                "blink": face.blink
+            }
         described.append(entry)
     line = {"frame": index + 1, "timestamp": round(timestamp, 4), "faces": described}
     return json.dumps(line, separators=(",", ":")) + "\n"

@@ -57,10 +57,17 @@ class VideoWriter:
             self._container.close()
 
     def _begin(self, image: Image) -> None:
-        options = {"preset": "veryfast", "crf": "20", "bf": "0", "g": str(max(round(self._rate), 1))}
+        options = {
+            "preset": "veryfast",
+            "crf": "20",
+            "bf": "0",
+            "g": str(max(round(self._rate), 1)),
+        }
         self._stream = stream = self._container.add_stream("libx264", self._rate, options)
         zoom = min(1.0, MAX_SIDE / max(image.shape))
-        stream.height, stream.width = (max(int(side * zoom + 1) // 2 * 2, 2) for side in image.shape[:2])
+        stream.height, stream.width = (
+            max(int(side * zoom + 1) // 2 * 2, 2) for side in image.shape[:2]
+        )
         stream.pix_fmt, stream.codec_context.time_base = "yuv420p", Fraction(1, TICKS)
 
     def _fitted(self, image: Image) -> Image:
@@ -69,5 +76,5 @@ class VideoWriter:
         if np.array_equal(size, given):
             return np.ascontiguousarray(image)
         zoom = 1.0 if np.abs(size - given).max() <= 1 else (size / given).min()
-        pose = Pose(*(size - given * zoom) // 2, scale=zoom)
+        pose = Pose.of(zoom, complex(*(size - given * zoom) // 2))
         return cv2.warpAffine(image, pose.matrix(), size.tolist())

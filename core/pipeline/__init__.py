@@ -1,1 +1,1 @@
-"""Source, tracker, sinks: the one path that a frame takes, in the window and on the command line."""
+"""Source, tracker, sinks: the one path that a frame takes, in the window and in commands."""

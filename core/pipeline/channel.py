@@ -22,7 +22,9 @@ class Channel(Generic[_Item]):
     def put(self, item: _Item) -> None:
         """Send an item. It is discarded if the channel is closed."""
         with self._changed:
-            self._changed.wait_for(lambda: self._lossy or self.closed or len(self._items) < self._capacity)
+            self._changed.wait_for(
+                lambda: self._lossy or self.closed or len(self._items) < self._capacity
+            )
             if self.closed:
                 return
             if len(self._items) == self._capacity:

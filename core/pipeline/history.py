@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import cv2
 
-from ..arrays import Image
+from ..arrays import Image, Points
 from ..geometry.box import Box
 from ..geometry.pose import Pose
 from ..geometry.pyramid import REACH
+from ..inspection import Inspection, Scene
 from ..model import Model
 from ..tracking.attempt import Attempt
 from .result import Result
@@ -23,7 +24,7 @@ PICTURE_SIDE = 380
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """One frame's fit, with a picture around it and the pose that puts that picture in the frame."""
+    """One frame's fit, with a picture around it and the pose that puts it in the frame."""
 
     index: int
     taken_at: float
@@ -33,6 +34,13 @@ class Moment:
     attempt: Attempt
     picture: Image
     picture_pose: Pose
+
+    def inspection(self, title: str = "", truth: Points | None = None) -> Inspection:
+        """The fit again, from the start it had and on the pixels it had."""
+        scene = Scene(
+            title, self.picture, self.attempt.start, truth, self.picture_pose, self.attempt.pyramid
+        )
+        return Inspection(self.model, self.method, scene)
 
     @property
     def n_bytes(self) -> int:
@@ -58,11 +66,26 @@ class History:
         rate = len(self._moments) / SECONDS
         stride = math.ceil(2 * reach / PICTURE_SIDE * max(1.0, rate / 25) ** 0.5)
         picture = shot.image[rows, columns]
-        picture = cv2.resize(picture, (-(-picture.shape[1] // stride), -(-picture.shape[0] // stride)), interpolation=cv2.INTER_NEAREST)
+        picture = cv2.resize(
+            picture,
+            (-(-picture.shape[1] // stride), -(-picture.shape[0] // stride)),
+            interpolation=cv2.INTER_NEAREST,
+        )
         settings, pose = result.settings, Pose(columns.start, rows.start, stride)
-        moment = Moment(shot.index, shot.taken_at, settings.model, settings.method, bool(result.faces), attempt, picture, pose)
+        moment = Moment(
+            shot.index,
+            shot.taken_at,
+            settings.model,
+            settings.method,
+            bool(result.faces),
+            attempt,
+            picture,
+            pose,
+        )
         with self._lock:
-            if self._moments and self._moments[-1].taken_at == shot.taken_at:  # a paused frame again
+            if (
+                self._moments and self._moments[-1].taken_at == shot.taken_at
+            ):  # a paused frame again
                 self._n_bytes -= self._moments.pop().n_bytes
             self._moments.append(moment)
             self._n_bytes += moment.n_bytes

@@ -14,7 +14,12 @@ class Playback(Source):
     """Wraps a source that can seek. Any thread may set `paused` or call `seek`."""
 
     def __init__(self, source: Source) -> None:
-        self.name, self.kind, self.rate, self.n_frames = source.name, source.kind, source.rate, source.n_frames
+        self.name, self.kind, self.rate, self.n_frames = (
+            source.name,
+            source.kind,
+            source.rate,
+            source.n_frames,
+        )
         self.source = source
         source.notify = lambda message: self.notify(message)
         self._changed = threading.Condition()
@@ -43,7 +48,9 @@ class Playback(Source):
     def read(self) -> Shot | None:
         """The next frame, when it is due."""
         with self._changed:
-            self._changed.wait_for(lambda: self._stopped or self._wanted is not None or not self._paused)
+            self._changed.wait_for(
+                lambda: self._stopped or self._wanted is not None or not self._paused
+            )
             wanted, self._wanted = self._wanted, None
         if wanted is not None:
             self.source.seek(wanted)
@@ -55,7 +62,10 @@ class Playback(Source):
             return None
         with self._changed:
             now = time.perf_counter()
-            if self._zero is None or not -MAX_LATENESS < self._zero + shot.timestamp - now < MAX_WAIT:
+            if (
+                self._zero is None
+                or not -MAX_LATENESS < self._zero + shot.timestamp - now < MAX_WAIT
+            ):
                 self._zero = now - shot.timestamp
             if not self._stopped and self._wanted is None:
                 self._changed.wait(self._zero + shot.timestamp - now)

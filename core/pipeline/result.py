@@ -30,7 +30,9 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_settings(self.max_faces, self.smoothing, self.field_of_view)
-        require(0.01 <= self.min_size <= 1, "the smallest face must be 0.01 to 1 of the frame's height")
+        require(
+            0.01 <= self.min_size <= 1, "the smallest face must be 0.01 to 1 of the frame's height"
+        )
 
 
 @dataclass(frozen=True, eq=False)

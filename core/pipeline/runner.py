@@ -120,7 +120,9 @@ class Pipeline:
                 while self._commands:
                     self._commands.popleft()(stage.tracker)
                 result = stage.process(last[0], self.settings, hurried=not paused)
-                result = replace(result, milliseconds={"read": 1000 * last[1], **result.milliseconds})
+                result = replace(
+                    result, milliseconds={"read": 1000 * last[1], **result.milliseconds}
+                )
                 for writer in self.writers if item else ():
                     writer.send(result)
                 self._on_result(result)

@@ -46,7 +46,9 @@ def sidecar_path(csv: Path) -> Path:
 
 
 def _recorded(settings: Settings) -> dict[str, Any]:
-    return {key: getattr(settings, key) for key in ("method", "smoothing", "field_of_view", "max_faces")}
+    return {
+        key: getattr(settings, key) for key in ("method", "smoothing", "field_of_view", "max_faces")
+    }
 
 
 class CsvSink:
@@ -71,7 +73,11 @@ class CsvSink:
     def prepare(self, result: Result) -> tuple[str, int, Settings]:
         """See `Sink`."""
         shot = result.shot
-        return self._format.rows(shot.index, shot.timestamp, result.faces), shot.index, result.settings
+        return (
+            self._format.rows(shot.index, shot.timestamp, result.faces),
+            shot.index,
+            result.settings,
+        )
 
     def write(self, item: tuple[str, int, Settings]) -> None:
         """See `Sink`."""

@@ -30,7 +30,9 @@ class Stage:
         if settings.model is not self.tracker.model:
             self._build(settings)
         tracker, background = self.tracker, self._background
-        tracker.configure(settings.method, settings.max_faces, settings.smoothing, settings.field_of_view)
+        tracker.configure(
+            settings.method, settings.max_faces, settings.smoothing, settings.field_of_view
+        )
         self._detector.min_size = settings.min_size
         detector: Detector = background if background and hurried else self._detector
         if shot.path is not None:
@@ -43,7 +45,9 @@ class Stage:
         faces = tuple(tracker.update(shot.image, shot.timestamp))
         tracked = time.perf_counter()
         texture = settings.model.appearance.texture
-        syntheses = tuple(Synthesis.of(texture, shot.image, face.points) for face in faces if settings.synthesize)
+        syntheses = tuple(
+            Synthesis.of(texture, shot.image, face.points) for face in faces if settings.synthesize
+        )
         for synthesis in syntheses:
             _ = synthesis.patch  # made here, so that the GUI thread only paints
         seconds = {
@@ -52,7 +56,9 @@ class Stage:
             "texture": time.perf_counter() - tracked,
         }
         milliseconds = {stage: 1000 * value for stage, value in seconds.items()}
-        return Result(shot, settings, tracker.state, faces, syntheses, tracker.attempt, milliseconds)
+        return Result(
+            shot, settings, tracker.state, faces, syntheses, tracker.attempt, milliseconds
+        )
 
     def close(self) -> None:
         """End the detector's thread, if there is one."""

@@ -25,7 +25,9 @@ class Pca:
         check_array("the modes", self.modes, self.mean.dtype.type, None, self.mean.size)
         check_array("the variances", self.variances, np.float64, len(self.modes))
         require(self.mean.ndim == 1 and self.mean.dtype.kind == "f", "the mean is not a vector")
-        require(np.all(self.variances > 0) and self.total_variance > 0, "a variance is not positive")
+        require(
+            np.all(self.variances > 0) and self.total_variance > 0, "a variance is not positive"
+        )
 
     @classmethod
     def fit(cls, samples: Array, *, share: float = 1.0, max_modes: int | None = None) -> Self:
@@ -45,7 +47,9 @@ class Pca:
             modes /= np.linalg.norm(modes, axis=1, keepdims=True)
         modes *= np.sign(modes[np.arange(len(modes)), np.abs(modes).argmax(1)])[:, None]
         variances = values / (len(samples) - 1)
-        return cls(mean, np.ascontiguousarray(modes), variances[: len(modes)].copy(), variances.sum())
+        return cls(
+            mean, np.ascontiguousarray(modes), variances[: len(modes)].copy(), variances.sum()
+        )
 
     @property
     def n_modes(self) -> int:

@@ -29,7 +29,10 @@ class ShapeModel:
     def __post_init__(self) -> None:
         check_array("the mean shape", self.pca.mean, np.float64, self.pca.mean.size // 2 * 2)
         require(self.n_points >= 3, "a shape needs at least 3 points")
-        require(np.abs(self.mean).max() < 2 and np.ptp(self.mean, axis=0).max() > 0.5, "the mean shape is not of unit size")
+        require(
+            np.abs(self.mean).max() < 2 and np.ptp(self.mean, axis=0).max() > 0.5,
+            "the mean shape is not of unit size",
+        )
 
     @classmethod
     def fit(cls, shapes: Array, *, share: float = 1.0, max_modes: int | None = None) -> Self:
@@ -49,7 +52,9 @@ class ShapeModel:
         """How scaling, turning and the two shifts move the mean shape, as `(4, 2 * n_points)`."""
         x, y = self.mean.T
         one, zero = np.ones_like(x), np.zeros_like(x)
-        return np.stack([(x, y), (-y, x), (one, zero), (zero, one)]).transpose(0, 2, 1).reshape(4, -1)
+        return (
+            np.stack([(x, y), (-y, x), (one, zero), (zero, one)]).transpose(0, 2, 1).reshape(4, -1)
+        )
 
     @property
     def n_points(self) -> int:

@@ -76,7 +76,9 @@ class TextureModel:
         brightness, contrast = lighting or self.lighting
         pixels = (texture * contrast + (brightness + 0.5)).clip(0, 255).astype(np.uint8)
         filled = pixels.reshape(len(self.frame.inside), -1).take(self._nearest, axis=0)
-        picture = cv2.cvtColor(filled, cv2.COLOR_BGR2BGRA if filled.shape[2] == 3 else cv2.COLOR_GRAY2BGRA)
+        picture = cv2.cvtColor(
+            filled, cv2.COLOR_BGR2BGRA if filled.shape[2] == 3 else cv2.COLOR_GRAY2BGRA
+        )
         picture[..., 3] = self.frame.mask * np.uint8(255)
         return picture
 
@@ -86,11 +88,13 @@ class TextureModel:
         target = Frame.around(points, self.frame.triangles, zoom)
         pixels = target.sample(picture, self.frame.vertices)
         pixels[..., 3] = target.mask * np.uint8(255)
-        return Patch(pixels, Pose(*(points.min(0) - 1 / zoom), scale=1 / zoom))
+        return Patch(pixels, Pose.of(1 / zoom, complex(*(points.min(0) - 1 / zoom))))
 
     @cached_property
     def _nearest(self) -> Array:
         """For each pixel, the nearest one in the mesh, so that interpolation finds no black rim."""
         outside = (~self.frame.mask).astype(np.uint8)
-        _, labels = cv2.distanceTransformWithLabels(outside, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
+        _, labels = cv2.distanceTransformWithLabels(
+            outside, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+        )
         return np.asarray(labels - 1, np.intp)

@@ -46,22 +46,28 @@ class HogDetector:
 
     def detect(self, frame: Image) -> list[Box]:
         """See `Detector`."""
-        return self.scan(frame, WINDOW / (self.min_size * frame.shape[0]))
+        return self.scan(to_grey(frame), WINDOW / (self.min_size * frame.shape[0]))
 
     def detect_still(self, image: Image) -> list[Box]:
         """Search a photograph thoroughly: at its own size, and twice that if nothing is found."""
         return self.scan(image, 1.0) or self.scan(image, 2.0)
 
     def scan(self, image: Image, zoom: float) -> list[Box]:
-        """Search an image resized by `zoom`."""
+        """Search an image resized by `zoom`. In colour this is slower, and finds a little more."""
         height, width = image.shape[:2]
         zoom = min(zoom, MAX_ZOOM, (MAX_SCAN_PIXELS / (width * height)) ** 0.5)
         if min(width, height) * zoom < WINDOW / 2:
             return []
         # Averaging is only worth its time where interpolation would skip pixels.
         method = cv2.INTER_AREA if zoom < 0.4 else cv2.INTER_LINEAR
-        grey = cv2.resize(to_grey(image), None, fx=zoom, fy=zoom, interpolation=method)
-        found = [(r.left(), r.top(), r.width(), r.height()) for r in self._dlib()(grey, 0)]
+        scanned = cv2.resize(
+            image[..., :3] if image.ndim == 3 else image,
+            None,
+            fx=zoom,
+            fy=zoom,
+            interpolation=method,
+        )
+        found = [(r.left(), r.top(), r.width(), r.height()) for r in self._dlib()(scanned, 0)]
         boxes = [Box(*(value / zoom for value in box)) for box in found]
         return sorted(boxes, key=lambda box: -box.area)
 

@@ -44,7 +44,7 @@ class BlinkDetector:
     def update(self, left: float, right: float, timestamp: float) -> bool:
         """Take one frame's openness."""
         seconds, self._time = abs(timestamp - self._time), timestamp
-        eyes = (left + right) / 2
+        eyes = max(left, right)  # a wink is no blink
         self._closed = eyes < self._usual * (OPENS_ABOVE if self._closed else CLOSES_BELOW)
         fall = CLOSED_FALL_SECONDS if self._closed else FALL_SECONDS
         period = RISE_SECONDS if eyes > self._usual else fall

@@ -41,12 +41,16 @@ class Camera(NamedTuple):
     def matrix(self) -> Array:
         """The intrinsic matrix."""
         focal = max(self.width, self.height) / 2 / math.tan(math.radians(self.field_of_view) / 2)
-        return np.array([[focal, 0, (self.width - 1) / 2], [0, focal, (self.height - 1) / 2], [0, 0, 1]])
+        return np.array(
+            [[focal, 0, (self.width - 1) / 2], [0, focal, (self.height - 1) / 2], [0, 0, 1]]
+        )
 
 
 def head_pose(solid: Array, points: Points, camera: Camera) -> HeadPose | None:
     """The pose that projects `solid`, `(n_points, 3)` millimetres, nearest to `points`."""
-    found, turn, position = cv2.solvePnP(solid, points, camera.matrix(), None, flags=cv2.SOLVEPNP_SQPNP)
+    found, turn, position = cv2.solvePnP(
+        solid, points, camera.matrix(), None, flags=cv2.SOLVEPNP_SQPNP
+    )
     if not found:
         return None
     r = cv2.Rodrigues(turn)[0].tolist()
@@ -57,5 +61,7 @@ def head_pose(solid: Array, points: Points, camera: Camera) -> HeadPose | None:
 
 def rotation(pose: HeadPose) -> Array:
     """The `(3, 3)` matrix whose columns are the head's axes."""
-    rx, ry, rz = (cv2.Rodrigues(axis)[0] for axis in np.diag(np.radians([pose.pitch, pose.yaw, pose.roll])))
+    rx, ry, rz = (
+        cv2.Rodrigues(axis)[0] for axis in np.diag(np.radians([pose.pitch, pose.yaw, pose.roll]))
+    )
     return np.asarray(rx @ ry @ rz)

@@ -21,7 +21,7 @@ REST_RATE = 3.5
 """Per second, at the default strength: how fast an offset far below the noise decays."""
 POSE_NOISE = 0.0045
 SHAPE_NOISE = 0.0075
-"""In object sizes, at the default strength: the offsets that decay in about a thirtieth of a second."""
+"""In object sizes, at the default strength: the offsets that decay at `NOISE_RATE`."""
 NOISE_RATE = 30.0
 
 
@@ -34,7 +34,15 @@ def _share(offset_squared: float, noise: float, seconds: float) -> float:
 
 @kernel
 def _follow(
-    held: Array, local: Array, factor: complex, shift: complex, points: Array, parts: Array, radius: float, seconds: float, strength: float
+    held: Array,
+    local: Array,
+    factor: complex,
+    shift: complex,
+    points: Array,
+    parts: Array,
+    radius: float,
+    seconds: float,
+    strength: float,
 ) -> Points:
     """Move `held` (a complex factor and shift) and `local` (the shape) towards a measurement."""
     offset = (abs(factor - held[0]) * radius) ** 2 + abs(shift - held[1]) ** 2
@@ -44,12 +52,16 @@ def _follow(
 
     offsets, energies, counts = np.empty_like(local), np.zeros(len(local)), np.zeros(len(local))
     for i in range(len(local)):
-        offsets[i] = (complex(points[i, 0], points[i, 1]) - shift) * (1 / abs(factor) ** 2) * factor.conjugate() - local[i]
+        offsets[i] = (complex(points[i, 0], points[i, 1]) - shift) * (
+            1 / abs(factor) ** 2
+        ) * factor.conjugate() - local[i]
         energies[parts[i]] += offsets[i].real ** 2 + offsets[i].imag ** 2
         counts[parts[i]] += 1
     smoothed = np.empty_like(points)
     for i in range(len(local)):
-        local[i] += offsets[i] * _share(energies[parts[i]] / counts[parts[i]], SHAPE_NOISE * strength, seconds)
+        local[i] += offsets[i] * _share(
+            energies[parts[i]] / counts[parts[i]], SHAPE_NOISE * strength, seconds
+        )
         z = held[0] * local[i] + held[1]
         smoothed[i, 0], smoothed[i, 1] = z.real, z.imag
     return smoothed
@@ -74,6 +86,13 @@ class Smoother:
             return fit.points
         pose = fit.pose
         return _follow(
-            self._held, self._local, pose.factor, pose.shift, fit.points, self._parts, self._radius,
-            seconds if seconds > 0 else math.inf, strength / DEFAULT_STRENGTH,
+            self._held,
+            self._local,
+            pose.factor,
+            pose.shift,
+            fit.points,
+            self._parts,
+            self._radius,
+            seconds if seconds > 0 else math.inf,
+            strength / DEFAULT_STRENGTH,
         )

@@ -5,7 +5,7 @@ from ..geometry.box import Box
 from ..model import Model
 from .attempt import Attempt, attempt, same_place
 from .detector import HogDetector
-from .track import HELD
+from .track import DIPPED
 
 
 def fit_picture(model: Model, method: str, image: Image, box: Box | None = None) -> list[Attempt]:
@@ -15,6 +15,8 @@ def fit_picture(model: Model, method: str, image: Image, box: Box | None = None)
     found: list[Attempt] = []
     for detected in HogDetector(model.detector).detect_still(image):
         tried = attempt(model, method, image, detected.pose.after(model.detector_start))
-        if tried.confidence >= HELD and not any(same_place(tried.fit.pose, f.fit.pose) for f in found):
+        if tried.confidence >= DIPPED and not any(
+            same_place(tried.fit.pose, f.fit.pose) for f in found
+        ):
             found.append(tried)
     return sorted(found, key=lambda tried: -tried.fit.pose.scale)

@@ -13,9 +13,17 @@ from .head_pose import Camera
 from .smoothing import Smoother
 
 FOUND = 0.8
-"""The confidence that starts a track, or brings a lost one back."""
-HELD = 0.3
+"""The confidence that starts a track from a detection, or moves one to another start."""
+REVIVED = 0.92
+"""The confidence that brings a lost track back by itself. It is high because this is tried in every
+frame, on whatever the face has left behind."""
+HELD = 0.5
 """The confidence that keeps a track."""
+DIPPED = 0.15
+DIP_SECONDS = 1.0
+DIP_REACH = 0.3
+"""A lower confidence keeps a track for a moment, if the fit stays within this many object sizes of
+where it was expected. A passing hand does that; a cut to another scene does not."""
 DOUBT = 0.7
 """Below this confidence, other starts are tried too."""
 FAR = 0.12
@@ -25,7 +33,15 @@ STEADY = 0.02
 MAX_GAP = 0.25
 """Seconds between frames beyond which movement is not extrapolated."""
 MIN_SIZE = 12.0
-RESCUES = (Pose(), Pose(x=0.22), Pose(x=-0.22), Pose(y=0.22), Pose(y=-0.22), Pose(scale=1.2, angle=0.3), Pose(scale=1.2, angle=-0.3))
+RESCUES = (
+    Pose(),
+    Pose(x=0.22),
+    Pose(x=-0.22),
+    Pose(y=0.22),
+    Pose(y=-0.22),
+    Pose(scale=1.2, angle=0.3),
+    Pose(scale=1.2, angle=-0.3),
+)
 
 Try = Callable[[Pose], Attempt]
 
@@ -51,7 +67,7 @@ class Track:
         self.pose, self.seen_at, self.held = found.fit.pose, timestamp, True
         """Where and when the object was last held, and whether that is now."""
         self._model = model
-        self._velocity = 0j
+        self._velocity, self._sure_at = 0j, timestamp
         self._n_searches = 0
         self._smoother = Smoother(model.shape, model.scheme)
         self._blinks = BlinkDetector()
@@ -67,16 +83,26 @@ class Track:
     def follow(self, try_from: Try, timestamp: float, camera: Camera) -> bool:
         """Look for the object in a new frame, and say whether `attempt` is on it."""
         best = settle(try_from, try_from(self.expected(timestamp)))
-        if best.confidence < DOUBT:
+        if best.confidence < (DOUBT if self.held else REVIVED):
             # A lost track is looked for in every frame, so it tries one other start at a time.
             self._n_searches += 1
             for nudge in RESCUES if self.held else (RESCUES[self._n_searches % len(RESCUES)],):
                 other = settle(try_from, try_from(self.pose.after(nudge)))
-                best = max(best, other, key=lambda tried: tried.confidence)
-                if best.confidence >= FOUND:
+                if other.confidence >= FOUND:
+                    best = other
                     break
         self.attempt = best
-        return best.confidence >= (HELD if self.held else FOUND) and in_frame(best.fit.pose, camera)
+        return self._believes(best, timestamp) and in_frame(best.fit.pose, camera)
+
+    def _believes(self, tried: Attempt, timestamp: float) -> bool:
+        if not self.held:
+            return tried.confidence >= REVIVED
+        if tried.confidence >= HELD:
+            self._sure_at = timestamp
+            return True
+        brief = abs(timestamp - self._sure_at) < DIP_SECONDS
+        near = self.surprise(tried.fit.pose, timestamp) < DIP_REACH
+        return tried.confidence >= DIPPED and brief and near
 
     def accept(self, found: Attempt, timestamp: float) -> None:
         """Take a fit as the object's place in this frame."""
@@ -88,7 +114,9 @@ class Track:
     def surprise(self, pose: Pose, timestamp: float) -> float:
         """How far `pose` is from what this track expected, in object sizes."""
         expected = self.expected(timestamp)
-        return abs(pose.shift - expected.shift) / expected.scale + 2 * abs(math.log(pose.scale / expected.scale))
+        return abs(pose.shift - expected.shift) / expected.scale + 2 * abs(
+            math.log(pose.scale / expected.scale)
+        )
 
     def covers(self, pose: Pose) -> bool:
         """Whether this track holds the object at `pose`."""

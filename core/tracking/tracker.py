@@ -69,7 +69,9 @@ class Tracker:
         self.reset()
         self.configure(method, max_faces, smoothing, field_of_view)
 
-    def configure(self, method: str, max_faces: int, smoothing: float, field_of_view: float) -> None:
+    def configure(
+        self, method: str, max_faces: int, smoothing: float, field_of_view: float
+    ) -> None:
         """Change the settings without losing the tracks."""
         self.model.fitter(method)
         check_settings(max_faces, smoothing, field_of_view)
@@ -88,14 +90,18 @@ class Tracker:
 
     def start_from(self, box: Box) -> None:
         """In the next frame, track the object that `box` fits tightly around."""
-        require(box.width >= 1 and box.height >= 1 and math.isfinite(sum(box)), "the box has no area")
+        require(
+            box.width >= 1 and box.height >= 1 and math.isfinite(sum(box)), "the box has no area"
+        )
         self._request = lambda _: (box, box.pose.after(self.model.box_start))
 
     def choose(self, x: float, y: float) -> None:
         """In the next frame, track the face at this pixel, in place of another if need be."""
 
         def nearest(frame: Image) -> Start | None:
-            near = {abs(s[1].shift - complex(x, y)) / s[1].scale: s for s in self._candidates(frame)}
+            near = {
+                abs(s[1].shift - complex(x, y)) / s[1].scale: s for s in self._candidates(frame)
+            }
             return near[min(near)] if near and min(near) < CLICK_REACH else None
 
         self._request = nearest
@@ -165,7 +171,12 @@ class Tracker:
             for track in self._tracks:
                 old, pose = self._camera, track.pose
                 zoom = height / old.height
-                track.pose = Pose((pose.x - old.width / 2) * zoom + width / 2, pose.y * zoom, pose.scale * zoom, pose.angle)
+                track.pose = Pose(
+                    (pose.x - old.width / 2) * zoom + width / 2,
+                    pose.y * zoom,
+                    pose.scale * zoom,
+                    pose.angle,
+                )
             self._camera, self._keepsake = self._camera._replace(width=width, height=height), None
 
     def _follow(self, try_from: Try) -> None:
@@ -173,11 +184,13 @@ class Tracker:
         now, tracks = self._time, self._tracks
         hopeful = [track for track in tracks if track.follow(try_from, now, self._camera)]
         if len(hopeful) > 1:
-            hopeful.sort(key=lambda track: (not track.held, track.surprise(track.attempt.fit.pose, now)))
+            hopeful.sort(
+                key=lambda track: (not track.held, track.surprise(track.attempt.fit.pose, now))
+            )
         winners: list[Track] = []
         for track in hopeful:
             if not any(other.covers(track.attempt.fit.pose) for other in winners):
-                if not self._remembered(track):
+                if not (track.held or self._remembered(track)):
                     track.id = self._new_id()
                 track.accept(track.attempt, now)
                 winners.append(track)
@@ -189,7 +202,9 @@ class Tracker:
     def _worth_watching(self, lost: Track) -> bool:
         if lost.id is None:
             return False
-        return self._remembered(lost) or (len(self._tracks) == 1 and self._time - lost.seen_at < WATCH)
+        return self._remembered(lost) or (
+            len(self._tracks) == 1 and self._time - lost.seen_at < WATCH
+        )
 
     def _search(self, frame: Image, try_from: Try, *, at_leisure: bool) -> None:
         """Give free places to waiting bystanders, then to whatever the detector finds."""
@@ -259,7 +274,11 @@ class Tracker:
 
     def _believable(self, found: Attempt, confidence: float) -> bool:
         pose = found.fit.pose
-        return found.confidence >= confidence and in_frame(pose, self._camera) and not self._covered(pose)
+        return (
+            found.confidence >= confidence
+            and in_frame(pose, self._camera)
+            and not self._covered(pose)
+        )
 
     def _covered(self, pose: Pose) -> bool:
         return any(track.covers(pose) for track in self._tracks)
@@ -283,7 +302,9 @@ def checked_frame(frame: Image) -> Image:
     """A frame as `uint8` grey or BGR, or an error that says what is wrong with it."""
     require(isinstance(frame, np.ndarray), f"a frame is a NumPy array, not {type(frame).__name__}")
     if frame.dtype != np.uint8:
-        raise FacefitError(f"a frame holds uint8 values from 0 to 255, not {frame.dtype}; convert it first")
+        raise FacefitError(
+            f"a frame holds uint8 values from 0 to 255, not {frame.dtype}; convert it first"
+        )
     channels = frame.shape[2:]
     if frame.ndim < 2 or channels not in ((), (1,), (3,), (4,)) or frame.size == 0:
         raise FacefitError(f"a frame is (height, width) or (height, width, 3), not {frame.shape}")

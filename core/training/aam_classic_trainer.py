@@ -1,4 +1,4 @@
-"""Training `aam-classic`: a grey combined model, and R by least squares from known displacements."""
+"""Training `aam-classic`: a combined model, and R by least squares from known displacements."""
 
 from collections.abc import Callable, Sequence
 
@@ -24,18 +24,33 @@ MAX_TEXTURES = 2000
 
 
 def train_aam_classic(
-    shape: ShapeModel, triangles: Array, variants: Sequence[Variant], n_displacements: int, rng: Generator, tick: Callable[[float], None]
+    shape: ShapeModel,
+    triangles: Array,
+    variants: Sequence[Variant],
+    n_displacements: int,
+    rng: Generator,
+    tick: Callable[[float], None],
 ) -> tuple[AppearanceLevel, ...]:
     """Train each level on its own."""
-    levels = []
+    levels: list[AppearanceLevel] = []
     for size, n_shape_modes, n_texture_modes, *spreads in LEVELS:
-        model = _combined_model(shape, Frame.around(shape.mean, triangles, size), size, variants[:MAX_TEXTURES], n_shape_modes, n_texture_modes)
+        model = _combined_model(
+            shape,
+            Frame.around(shape.mean, triangles, size),
+            size,
+            variants[:MAX_TEXTURES],
+            n_shape_modes,
+            n_texture_modes,
+        )
         n_pixels = len(model.texture.frame.inside)
         gram = np.zeros((n_pixels, n_pixels), np.float32)
         moments = np.zeros((n_pixels, N_POSE + model.pca.n_modes), np.float32)
         for done in range(0, n_displacements, CHUNK):
             tick((len(levels) + done / n_displacements) / len(LEVELS))
-            pairs = [_displace(shape, size, model, variants[k % len(variants)], k, spreads, rng) for k in range(done, done + CHUNK)]
+            pairs = [
+                _displace(shape, size, model, variants[k % len(variants)], k, spreads, rng)
+                for k in range(done, done + CHUNK)
+            ]
             differences, steps = (np.array(part, np.float32) for part in zip(*pairs, strict=True))
             gram += differences.T @ differences
             moments += differences.T @ steps
@@ -46,16 +61,34 @@ def train_aam_classic(
 
 
 def _combined_model(
-    shape: ShapeModel, frame: Frame, size: int, variants: Sequence[Variant], n_shape_modes: int, n_texture_modes: int
+    shape: ShapeModel,
+    frame: Frame,
+    size: int,
+    variants: Sequence[Variant],
+    n_shape_modes: int,
+    n_texture_modes: int,
 ) -> CombinedModel:
-    textures = np.array([sample_grey(frame, size, v.pyramid, v.points, shape.pose_of(v.points).scale) for v in variants])
+    textures = np.array(
+        [
+            sample_grey(frame, size, v.pyramid, v.points, shape.pose_of(v.points).scale)
+            for v in variants
+        ]
+    )
     texture = TextureModel.fit(frame, textures, share=0.9, max_modes=n_texture_modes)
     shape_params = shape.params_of(np.array([variant.points for variant in variants]))
-    return CombinedModel.fit(texture, shape_params[:, :n_shape_modes], texture.pca.project(textures))
+    return CombinedModel.fit(
+        texture, shape_params[:, :n_shape_modes], texture.pca.project(textures)
+    )
 
 
 def _displace(
-    shape: ShapeModel, size: int, model: CombinedModel, variant: Variant, k: int, spreads: Sequence[float], rng: Generator
+    shape: ShapeModel,
+    size: int,
+    model: CombinedModel,
+    variant: Variant,
+    k: int,
+    spreads: Sequence[float],
+    rng: Generator,
 ) -> tuple[Array, Array]:
     """δg at a displaced p, and the δp that leads back.
 
@@ -66,7 +99,10 @@ def _displace(
     amounts = rng.normal(0, 0.7, N_POSE + n_modes)
     amounts[k % len(amounts)] = rng.choice((-2, -1, 1, 2))
     amounts *= np.r_[np.full(N_POSE, spreads[0]), spreads[1] * shape.pca.sigmas[:n_modes]]
-    true_pose, true_params = shape.pose_of(variant.points), shape.params_of(variant.points)[:n_modes]
+    true_pose, true_params = (
+        shape.pose_of(variant.points),
+        shape.params_of(variant.points)[:n_modes],
+    )
     pose = true_pose.after(pose_change(amounts).inverse())
     displaced = estimate(shape, size, model, variant.pyramid, pose, true_params - amounts[N_POSE:])
     true_c = model.join(true_params, model.split(displaced.c)[1])

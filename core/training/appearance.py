@@ -22,7 +22,9 @@ MAX_PICTURES = 2000
 MIN_PERSONAL = 15
 
 
-def train_appearance(shape: ShapeModel, frame: Frame, pictures: Iterable[tuple[Image, Points]]) -> CombinedModel:
+def train_appearance(
+    shape: ShapeModel, frame: Frame, pictures: Iterable[tuple[Image, Points]]
+) -> CombinedModel:
     """Learn from BGR pictures with their landmarks."""
     sampled = [(*sample_colour(frame, image, points), points) for image, points in pictures]
     return _fit(shape, frame, *zip(*sampled, strict=True))
@@ -31,7 +33,10 @@ def train_appearance(shape: ShapeModel, frame: Frame, pictures: Iterable[tuple[I
 def personalise(model: Model, seen: Iterable[Synthesis]) -> Model:
     """The same model, with the texture and combined models of the one object in `seen`."""
     sampled = [(synthesis.sampled, synthesis.lighting, synthesis.points) for synthesis in seen]
-    require(len(sampled) >= MIN_PERSONAL, f"learning a face takes at least {MIN_PERSONAL} confident frames")
+    require(
+        len(sampled) >= MIN_PERSONAL,
+        f"learning a face takes at least {MIN_PERSONAL} confident frames",
+    )
     appearance = _fit(model.shape, model.appearance.texture.frame, *zip(*sampled, strict=True))
     return replace(model, appearance=appearance, card=replace(model.card, personal=True))
 

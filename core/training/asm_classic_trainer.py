@@ -9,18 +9,24 @@ from ..fitting.asm_classic import PROFILE, ProfileLevel, normals, sample_profile
 from ..statistics.shape import ShapeModel
 from .augment import Variant
 
-LEVELS = ((40, 8), (70, 15), (120, 25))
+LEVELS = ((28, 4), (40, 8), (70, 15), (120, 25))
 """Each level's size in pixels and its number of modes."""
 
 
-def train_asm_classic(shape: ShapeModel, neighbours: Array, variants: Sequence[Variant]) -> tuple[ProfileLevel, ...]:
+def train_asm_classic(
+    shape: ShapeModel, neighbours: Array, variants: Sequence[Variant]
+) -> tuple[ProfileLevel, ...]:
     """Sample every landmark's profile where it truly is."""
     levels = []
     for size, n_modes in LEVELS:
         profiles = np.empty((shape.n_points, len(variants), PROFILE), np.float32)
         for k, variant in enumerate(variants):
-            strides = normals(variant.points, neighbours) * shape.pose_of(variant.points).scale / size
-            profiles[:, k] = sample_profiles(variant.pyramid, variant.points, strides, search=0)[:, 0]
+            strides = (
+                normals(variant.points, neighbours) * shape.pose_of(variant.points).scale / size
+            )
+            profiles[:, k] = sample_profiles(variant.pyramid, variant.points, strides, search=0)[
+                :, 0
+            ]
         means = profiles.mean(1)
         profiles -= means[:, None]
         covariances = profiles.mT @ profiles / len(variants)
@@ -28,5 +34,7 @@ def train_asm_classic(shape: ShapeModel, neighbours: Array, variants: Sequence[V
         shrinkage = 0.01 + PROFILE / len(variants)
         floor = shrinkage * np.trace(covariances, axis1=1, axis2=2) / PROFILE + 1e-6
         precisions = np.linalg.inv(covariances + floor[:, None, None] * np.eye(PROFILE))
-        levels.append(ProfileLevel(size, min(n_modes, shape.n_modes), means, precisions.astype(np.float32)))
+        levels.append(
+            ProfileLevel(size, min(n_modes, shape.n_modes), means, precisions.astype(np.float32))
+        )
     return tuple(levels)

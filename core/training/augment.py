@@ -13,20 +13,17 @@ from ..geometry.pyramid import Pyramid
 from ..geometry.warp import Frame
 from ..scheme import Scheme
 from .samples import Sample
-import os
-E=lambda k,d:type(d)(os.environ.get(k,d))
 
 SIZES = (125, 185)
 """The range of an object's size in a variant, in pixels."""
 MARGIN = 0.42
-STRETCH = E("STRETCH",0.035)
+STRETCH = 0.035
 """The standard deviation of the change in proportions."""
-LID_SHARE = E("LID",0.1)
-HARD=E("HARD",1.0)
-OCCLUDED_SHARE = 0.25*HARD
-BLURRED_SHARE = 0.3*HARD
-DARK_SHARE = 0.2*HARD
-CUT_SHARE = 0.06*HARD
+LID_SHARE = 0.1
+OCCLUDED_SHARE = 0.25
+BLURRED_SHARE = 0.3
+DARK_SHARE = 0.2
+CUT_SHARE = 0.06
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +32,7 @@ class Variant:
 
     pyramid: Pyramid
     points: Points
+    empty: bool = False
 
 
 def vary(
@@ -43,13 +41,15 @@ def vary(
     """Draw one random variant of a sample."""
     image, points = samples[source].grey(), samples[source].points
     if scheme.lids and rng.random() < LID_SHARE:
-        image, points = close_lids(image, points, scheme, triangles, min(rng.uniform(0.5, 1.3), 0.97))
+        image, points = close_lids(
+            image, points, scheme, triangles, min(rng.uniform(0.5, 1.3), 0.97)
+        )
     if scheme.mirror_pairs and rng.random() < 0.5:
         image, points = mirror(image, points, scheme)
     size = rng.uniform(*SIZES)
     image, points = _stretch(image, points, size, rng)
     if rng.random() < OCCLUDED_SHARE:
-        _occlude(image, points, size, samples[rng.integers(len(samples))].grey(), rng)
+        _occlude(image, points, size, _any(samples, rng).grey(), rng)
     if rng.random() < BLURRED_SHARE:
         image = _blur(image, size, rng)
     image = _relight(image, rng)
@@ -58,12 +58,42 @@ def vary(
     return Variant(Pyramid(image), points)
 
 
+def _any(samples: Sequence[Sample], rng: Generator) -> Sample:
+    return samples[int(rng.integers(len(samples)))]
+
+
 def plain(sample: Sample, scheme: Scheme, *, mirrored: bool) -> Variant:
     """A sample as it is, or its mirror image."""
     image, points = sample.grey(), sample.points
     if mirrored:
         image, points = mirror(image, points, scheme)
     return Variant(Pyramid(image), points)
+
+
+def clutter(samples: Sequence[Sample], rng: Generator) -> Variant:
+    """A picture with no object in it: scraps, blobs and lines, under points that mean nothing."""
+    sample, size = _any(samples, rng), SIZES[0]
+    sources = [sample.grey(), _any(samples, rng).grey()]
+    side = int((1 + 2 * MARGIN) * size)
+    image = _scrap(sources[0], (side, side), rng)
+    for _ in range(rng.integers(3, 30)):
+        ends, shade = rng.integers(0, side, (2, 2)), int(rng.integers(256))
+        if (kind := rng.random()) < 0.3:
+            _occlude(image, ends, size * rng.uniform(0.5, 1.5), sources[rng.integers(2)], rng)
+        elif kind < 0.7:
+            cv2.line(image, ends[0].tolist(), ends[1].tolist(), shade, int(rng.integers(1, 9)))
+        else:
+            outline = (
+                ends[0].tolist(),
+                (rng.uniform(0.03, 0.8, 2) ** 2 * side).tolist(),
+                rng.uniform(0, 180),
+            )
+            cv2.ellipse(image, outline, shade, cv2.FILLED)
+    points = sample.points - sample.points.mean(0)
+    image = _relight(_blur(image, size, rng), rng)
+    return Variant(
+        Pyramid(image), points * size / np.ptp(points, axis=0).max() + side / 2, empty=True
+    )
 
 
 def mirror(image: Image, points: Points, scheme: Scheme) -> tuple[Image, Points]:
@@ -97,16 +127,24 @@ def _stretch(image: Image, points: Points, size: float, rng: Generator) -> tuple
 def _occlude(image: Image, points: Points, size: float, other: Image, rng: Generator) -> None:
     """Paste a piece of another picture over part of the object, as a hand or a book would lie."""
     centre = points[rng.integers(len(points))] + rng.normal(0, 0.15 * size, 2)
-    outline = cv2.RotatedRect(centre.tolist(), (rng.uniform((0.15, 0.3), (0.55, 1.1)) * size).tolist(), rng.uniform(0, 180))
+    outline = (
+        centre.tolist(),
+        (rng.uniform((0.15, 0.3), (0.55, 1.1)) * size).tolist(),
+        rng.uniform(0, 180),
+    )
     mask = np.zeros_like(image)
     if rng.random() < 0.5:
         cv2.ellipse(mask, outline, 255, cv2.FILLED)
     else:
         cv2.fillConvexPoly(mask, cv2.boxPoints(outline).astype(np.int32), 255)
-    side = max(int(min(other.shape) * rng.uniform(0.15, 0.6)), 1)
-    top, left = (rng.integers(length - side + 1) for length in other.shape)
-    cover = cv2.resize(other[top : top + side, left : left + side].T, image.shape[::-1])
-    np.copyto(image, cover, where=mask > 0)
+    np.copyto(image, _scrap(other, image.shape[::-1], rng), where=mask > 0)
+
+
+def _scrap(picture: Image, size: Sequence[int], rng: Generator) -> Image:
+    """A part of a picture, on its side, so that it shows no upright object."""
+    side = max(int(min(picture.shape) * rng.uniform(0.15, 0.6)), 1)
+    top, left = (rng.integers(length - side + 1) for length in picture.shape)
+    return cv2.resize(picture[top : top + side, left : left + side].T, size)
 
 
 def _blur(image: Image, size: float, rng: Generator) -> Image:
@@ -115,9 +153,15 @@ def _blur(image: Image, size: float, rng: Generator) -> Image:
         small = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
         back = np.array([[zoom, 0, (zoom - 1) / 2], [0, zoom, (zoom - 1) / 2]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(small, back, image.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        return cv2.warpAffine(
+            small, back, image.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE
+        )
     reach = int(rng.uniform(0.02, 0.07) * size)
-    dx, dy = np.rint(reach * np.sin(rng.uniform(0, np.pi) + np.array([0, np.pi / 2]))).astype(int).tolist()
+    dx, dy = (
+        np.rint(reach * np.sin(rng.uniform(0, np.pi) + np.array([0, np.pi / 2])))
+        .astype(int)
+        .tolist()
+    )
     streak = np.zeros((2 * reach + 1, 2 * reach + 1), np.float32)
     cv2.line(streak, (reach - dx, reach - dy), (reach + dx, reach + dy), 1.0)
     return cv2.filter2D(image, -1, streak / streak.sum())

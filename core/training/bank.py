@@ -51,6 +51,7 @@ class Bank:
     def __init__(self, shape: ShapeModel, variants: Sequence[Variant]) -> None:
         self.shape = shape
         self.pyramids = [variant.pyramid for variant in variants]
+        self.empty = np.array([variant.empty for variant in variants])
         self.points = np.array([variant.points for variant in variants])
         self._aligned = align_to(shape.mean, self.points)
         self._factors, self._shifts = poses_onto(shape.mean, self.points)
@@ -63,7 +64,11 @@ class Bank:
         """The states that lie `errors` away from the truth."""
         turns, shifts = _halves(errors)
         factors = self._factors[rows]
-        return _joined(factors * (1 + turns), self._shifts[rows] + factors * shifts, self._params[rows] + errors[:, N_POSE:])
+        return _joined(
+            factors * (1 + turns),
+            self._shifts[rows] + factors * shifts,
+            self._params[rows] + errors[:, N_POSE:],
+        )
 
     def mean_shapes(self, rows: Array, pose_errors: Array) -> Array:
         """The states of the mean shape, in poses that lie `pose_errors` away from the truth."""
@@ -73,32 +78,48 @@ class Bank:
         """The inverse of `displaced`."""
         factors, shifts = _halves(states)
         true = self._factors[rows]
-        return _joined(factors / true - 1, (shifts - self._shifts[rows]) / true, states[:, N_POSE:] - self._params[rows])
+        return _joined(
+            factors / true - 1,
+            (shifts - self._shifts[rows]) / true,
+            states[:, N_POSE:] - self._params[rows],
+        )
 
     def corrections(self, rows: Array, states: Array) -> Array:
         """How the landmarks should move, in each state's own frame: `(n, 2 * n_points)`."""
         factors, shifts = _halves(states)
-        pose = _joined(self._factors[rows] / factors - 1, (self._shifts[rows] - shifts) / factors, states[:, :0])
+        pose = _joined(
+            self._factors[rows] / factors - 1,
+            (self._shifts[rows] - shifts) / factors,
+            states[:, :0],
+        )
         form = self._aligned[rows] - self.shape.instance(states[:, N_POSE:])
         return np.asarray(pose @ self.shape.pose_directions + form.reshape(len(rows), -1))
 
     def distances(self, rows: Array, states: Array) -> Array:
         """The mean distance of each state's landmarks from the truth, in object sizes."""
         factors, shifts = _halves(states)
-        points = as_complex(self.shape.instance(states[:, N_POSE:])) * factors[:, None] + shifts[:, None]
-        return np.asarray(np.abs((points - as_complex(self.points[rows])) / self._factors[rows, None]).mean(1))
+        points = (
+            as_complex(self.shape.instance(states[:, N_POSE:])) * factors[:, None] + shifts[:, None]
+        )
+        misses = np.abs((points - as_complex(self.points[rows])) / self._factors[rows, None])
+        return np.where(self.empty[rows], np.inf, misses.mean(1))
 
     def fitted(self, rows: Array, states: Array, predictors: Sequence[Predictor]) -> Array:
         """The states after the levels trained so far."""
         bounds, fitted = LIMIT * self.shape.pca.sigmas, states.copy()
         for predictor in predictors:  # level by level, so that its weights stay in the cache
             for k, row in enumerate(rows.tolist()):
-                fitted[k] = advance(fitted[k], predictor.predict(self.pyramids[row], fitted[k]), bounds)
+                fitted[k] = advance(
+                    fitted[k], predictor.predict(self.pyramids[row], fitted[k]), bounds
+                )
         return fitted
 
     def examples(self, view: View, rows: Array, states: Array, targets: Array) -> Examples:
         """What a level sees in these states."""
-        features = [observe(view, self.pyramids[row], state) for row, state in zip(rows.tolist(), states, strict=True)]
+        features = [
+            observe(view, self.pyramids[row], state)
+            for row, state in zip(rows.tolist(), states, strict=True)
+        ]
         params = np.zeros((len(rows), MAX_MODES), np.float32)
         params[:, : self.shape.n_modes] = states[:, N_POSE:] / self.shape.pca.sigmas
         return Examples(np.stack(features), params, targets.astype(np.float32))

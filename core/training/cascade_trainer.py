@@ -22,13 +22,17 @@ SOFTENING = 0.1
 
 def _slope(misses: Array) -> Array:
     """Of the sum of distances, which is the error that is reported, and forgives bad labels."""
-    return np.asarray(misses / np.sqrt(misses[..., :1] ** 2 + misses[..., 1:] ** 2 + np.float32(SOFTENING**2)))
+    return np.asarray(
+        misses / np.sqrt(misses[..., :1] ** 2 + misses[..., 1:] ** 2 + np.float32(SOFTENING**2))
+    )
 
 
 class CascadeTrainer:
     """Grows the levels of one fast fitter."""
 
-    def __init__(self, shape: ShapeModel, starts: Starts, rng: Generator, *, shape_free: bool) -> None:
+    def __init__(
+        self, shape: ShapeModel, starts: Starts, rng: Generator, *, shape_free: bool
+    ) -> None:
         self.levels: list[Level] = []
         self.weights: list[Weights] = []
         self._shape, self._starts, self._rng, self._shape_free = shape, starts, rng, shape_free
@@ -38,10 +42,14 @@ class CascadeTrainer:
         """The levels so far, ready to run."""
         return [Predictor(self._shape, level) for level in self.levels]
 
-    def add_level(self, bank: Bank, size: int, n_regions: int, n_steps: int, tick: Callable[[float], None]) -> None:
+    def add_level(
+        self, bank: Bank, size: int, n_regions: int, n_steps: int, tick: Callable[[float], None]
+    ) -> None:
         """Train the next level on `bank`."""
         shape, rng = self._shape, self._rng
-        triangles = delaunay(np.vstack([shape.mean, ring(shape, size)])) if self._shape_free else None
+        triangles = (
+            delaunay(np.vstack([shape.mean, ring(shape, size)])) if self._shape_free else None
+        )
         layout = Layout(size, spread(shape.mean, n_regions), triangles)
         view, draw_states = layout.view(shape), self._state_source(bank)
 
@@ -55,7 +63,9 @@ class CascadeTrainer:
         unit = float(np.median(np.linalg.norm(window.targets.reshape(WINDOW, -1, 2), axis=2)))
         basis = directions(shape)
         gains = np.pad(1 / np.linalg.norm(basis, axis=1), (0, N_OUTPUTS - len(basis)))
-        basis = (np.pad(basis, ((0, N_OUTPUTS - len(basis)), (0, 0))) * gains[:, None]).astype(np.float32)
+        basis = (np.pad(basis, ((0, N_OUTPUTS - len(basis)), (0, 0))) * gains[:, None]).astype(
+            np.float32
+        )
 
         def gradient(outputs: Array, moves: Array, targets: Array) -> tuple[Array, Array]:
             wanted = targets.reshape(len(targets), -1, 2) / unit
@@ -80,8 +90,14 @@ class CascadeTrainer:
 
         def later(rows: Array) -> Array:
             size = (len(rows), 1)
-            own = np.where(rng.random(size) < OWN_SHARE, rng.uniform(0.7, 1.2, size), rng.uniform(0, 0.7, size))
-            other = np.sqrt(np.maximum(1 - own**2, 0.1)) * rng.uniform(0.5, 1.5, size) * rng.choice((-1, 1), size)
+            own = np.where(
+                rng.random(size) < OWN_SHARE, rng.uniform(0.7, 1.2, size), rng.uniform(0, 0.7, size)
+            )
+            other = (
+                np.sqrt(np.maximum(1 - own**2, 0.1))
+                * rng.uniform(0.5, 1.5, size)
+                * rng.choice((-1, 1), size)
+            )
             return bank.displaced(rows, own * errors[rows] + other * rng.choice(errors, len(rows)))
 
         return later

@@ -32,7 +32,11 @@ def labelled_pictures(folder: Path) -> Iterator[Labelled]:
         prefix = re.match(r"[^\W\d_]+\d*(?=[-_. ])|[^\W\d_]+|\d+|", item.image.stem)
         try:
             image = read_image(item.image)
-            yield item.image.parent.name if by_folder else prefix[0] if prefix else "", image, usable_points(item, image)
+            yield (
+                item.image.parent.name if by_folder else prefix[0] if prefix else "",
+                image,
+                usable_points(item, image),
+            )
         except FacefitError:
             continue
 
@@ -46,13 +50,25 @@ def class_parameters(model: Model, pictures: Iterable[Labelled]) -> tuple[Array,
     for label, image, points in pictures:
         labels.append(label)
         crops.append(Sample.cut(label, image, points))
-    require(1 < len(set(labels)) < len(labels), "two or more classes are needed, with several pictures each: put them in subfolders, or begin their names alike, as in anna_1.jpg")
-    shapes, shape, appearance = np.array([crop.points for crop in crops]), model.shape, model.appearance
+    require(
+        1 < len(set(labels)) < len(labels),
+        "two or more classes are needed, with several pictures each: put them in subfolders, or "
+        "begin their names alike, as in anna_1.jpg",
+    )
+    shapes, shape, appearance = (
+        np.array([crop.points for crop in crops]),
+        model.shape,
+        model.appearance,
+    )
     if shapes.shape[1] != shape.n_points:
         shape = ShapeModel.fit(shapes, share=0.99)
         frame = Frame.around(shape.mean, delaunay(shape.mean), SIZE)
-        appearance = train_appearance(shape, frame, ((crop.colour(), crop.points) for crop in crops))
-    textures = np.array([Synthesis.of(appearance.texture, c.colour(), c.points).params for c in crops])
+        appearance = train_appearance(
+            shape, frame, ((crop.colour(), crop.points) for crop in crops)
+        )
+    textures = np.array(
+        [Synthesis.of(appearance.texture, c.colour(), c.points).params for c in crops]
+    )
     return np.array(labels), appearance.join(shape.params_of(shapes), textures)
 
 

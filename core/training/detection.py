@@ -19,7 +19,9 @@ MAX_TRAINING_PICTURES = 120
 SVM_C = 5.0
 
 
-def matching_box(detector: HogDetector, image: Image, points: Points, min_overlap: float = MIN_OVERLAP) -> Box | None:
+def matching_box(
+    detector: HogDetector, image: Image, points: Points, min_overlap: float = MIN_OVERLAP
+) -> Box | None:
     """The detection that overlaps the annotated object, upsampling once if there is none."""
     truth = Box.around(points)
     if detector.is_own:
@@ -57,9 +59,14 @@ def train_detector(samples: Sequence[Sample]) -> Array:
         return np.fromfile(path, np.uint8)
 
 
-def calibrate(shape: ShapeModel, boxes: Sequence[Box], shapes: Sequence[Points]) -> tuple[Pose, Array]:
+def calibrate(
+    shape: ShapeModel, boxes: Sequence[Box], shapes: Sequence[Points]
+) -> tuple[Pose, Array]:
     """The mean shape's usual pose within a box, and the errors that starting from it makes."""
-    within = [box.pose.inverse().after(shape.pose_of(points)) for box, points in zip(boxes, shapes, strict=True)]
+    within = [
+        box.pose.inverse().after(shape.pose_of(points))
+        for box, points in zip(boxes, shapes, strict=True)
+    ]
     start = Pose(*np.median([(pose.x, pose.y, pose.scale) for pose in within], axis=0).tolist())
     errors = [pose.inverse().after(start) for pose in within]
     return start, np.array([(e.factor.real - 1, e.factor.imag, e.x, e.y) for e in errors])

@@ -58,7 +58,10 @@ class Evaluation:
             "median_error": np.median,
             "failure_rate": lambda errors: 100 * np.mean(errors > FAILURE),
         }
-        values = {key: round(np.asarray(f(errors)).item(), 4) if len(errors) else None for key, f in measures.items()}
+        values = {
+            key: round(np.asarray(f(errors)).item(), 4) if len(errors) else None
+            for key, f in measures.items()
+        }
         return {"n_images": len(self.outcomes), "n_fitted": len(errors), **values}
 
 
@@ -86,7 +89,11 @@ def evaluate(
 
 
 def _evaluate_picture(
-    model: Model, methods: Sequence[str], detector: HogDetector, start: Callable[[Points], Box] | None, group: list[Annotation]
+    model: Model,
+    methods: Sequence[str],
+    detector: HogDetector,
+    start: Callable[[Points], Box] | None,
+    group: list[Annotation],
 ) -> list[Outcome | Problem]:
     results: list[Outcome | Problem] = []
     image = None
@@ -94,9 +101,17 @@ def _evaluate_picture(
         try:
             image = read_image(item.image) if image is None else image
             truth = usable_points(item, image)
-            require(model.scheme.error_unit(truth) > 0, "the two points that scale its error coincide")
+            require(
+                model.scheme.error_unit(truth) > 0, "the two points that scale its error coincide"
+            )
         except FacefitError as error:
-            results.append(Problem(item.where, "unreadable picture" if image is None else "unusable shape", str(error)))
+            results.append(
+                Problem(
+                    item.where,
+                    "unreadable picture" if image is None else "unusable shape",
+                    str(error),
+                )
+            )
             continue
         box = start(truth) if start else matching_box(detector, image, truth)
         fits = {}

@@ -9,20 +9,29 @@ from numpy.random import Generator
 
 from ..arrays import Array
 from ..fitting.features import N_CHANNELS, N_FEATURES
-from ..fitting.network import CONTEXT_GAIN, MAX_MODES, N_CUES, N_HINTS, N_JOINT, N_OUTPUTS, N_UNITS, Layer, Network
+from ..fitting.network import (
+    CONTEXT_GAIN,
+    MAX_MODES,
+    N_CUES,
+    N_HINTS,
+    N_JOINT,
+    N_OUTPUTS,
+    N_UNITS,
+    Layer,
+    Network,
+)
 from ..lanes import kernel, load, store
-from .augment import E
 
 BATCH = 64
 WINDOW = 1024
 """Batches come from this many recent examples, which bounds memory however many are made."""
 FRESH = 128
-STEPS_PER_REFRESH = E("SPR",4)
+STEPS_PER_REFRESH = 4
 WARM_UP = 50
-RATE = E("LR",3e-3)
-DECAY = E("WD",0.1)
-REGION_DROPOUT = E("DROP",0.1)
-CELL_DROPOUT = E("ID",0.1)
+RATE = 3e-3
+DECAY = 0.1
+REGION_DROPOUT = 0.1
+CELL_DROPOUT = 0.1
 _BIAS_INPUT = 0.3
 _RATES = {"units": 3.0, "cues": 1.0, "linear": 1.0, "hidden": 0.3, "joint": 1.0}
 _CONTEXT_BOOST = 3.0
@@ -55,7 +64,8 @@ class Weights:
         """Weights that predict zero."""
         n_inputs = n_regions * N_CUES + MAX_MODES + 1
         return cls(
-            units=rng.standard_normal((n_regions, N_FEATURES + N_HINTS + 1, N_UNITS), np.float32) / 2,
+            units=rng.standard_normal((n_regions, N_FEATURES + N_HINTS + 1, N_UNITS), np.float32)
+            / 2,
             cues=rng.standard_normal((n_regions, N_UNITS, N_CUES), np.float32) / N_UNITS**0.5,
             linear=np.zeros((n_inputs, N_OUTPUTS), np.float32),
             hidden=rng.standard_normal((n_inputs, N_JOINT), np.float32) / n_inputs**0.5,
@@ -86,48 +96,82 @@ class Weights:
 
 
 @kernel
-def _adam(weights: Array, slopes: Array, means: Array, squares: Array, rate: float, decay: float, n_steps: int) -> None:
+def _adam(
+    weights: Array,
+    slopes: Array,
+    means: Array,
+    squares: Array,
+    rate: float,
+    decay: float,
+    n_steps: int,
+) -> None:
     keep, pace = np.float32(1 - decay), np.float32(rate * np.sqrt(1 - 0.99**n_steps))
     for i in range(len(weights)):
         means[i] = np.float32(0.9) * means[i] + np.float32(0.1) * slopes[i] + np.float32(1e-20)
-        squares[i] = np.float32(0.99) * squares[i] + np.float32(0.01) * slopes[i] * slopes[i] + np.float32(1e-18)
+        squares[i] = (
+            np.float32(0.99) * squares[i]
+            + np.float32(0.01) * slopes[i] * slopes[i]
+            + np.float32(1e-18)
+        )
         weights[i] = keep * weights[i] - pace * means[i] / np.sqrt(squares[i])
 
 
 @kernel
-def _gather(features: Array, params: Array, rows: Array, mean: Array, keep: Array, batch: Array) -> None:
+def _gather(
+    features: Array, params: Array, rows: Array, mean: Array, keep: Array, batch: Array
+) -> None:
     """Fill the experts' inputs, `(n_regions, BATCH, n_inputs)`: centred, thinned, with hints."""
     n_cells = keep.shape[2]
     for region in range(batch.shape[0]):
         for k in range(len(rows)):
             for cell in range(n_cells):
                 at = cell * N_CHANNELS
-                value = load(features, (rows[k] * batch.shape[0] + region) * N_FEATURES + at, N_CHANNELS)
-                value = (value - load(mean, region * N_FEATURES + at, N_CHANNELS)) * keep[region, k, cell]
+                value = load(
+                    features, (rows[k] * batch.shape[0] + region) * N_FEATURES + at, N_CHANNELS
+                )
+                value = (value - load(mean, region * N_FEATURES + at, N_CHANNELS)) * keep[
+                    region, k, cell
+                ]
                 store(batch, (region * len(rows) + k) * batch.shape[2] + at, value)
             hints = load(params, rows[k] * MAX_MODES, N_HINTS) * CONTEXT_GAIN
             store(batch, (region * len(rows) + k) * batch.shape[2] + N_FEATURES, hints)
 
 
-def slopes(weights: Weights, batch: Array, params: Array, targets: Array, keep: Array, gradient: Gradient) -> Weights:
+def slopes(
+    weights: Weights, batch: Array, params: Array, targets: Array, keep: Array, gradient: Gradient
+) -> Weights:
     """Backpropagation for one batch. `keep` scales each region's cues, to 0 for one left out."""
     n_regions, n_examples, _ = batch.shape
     units = np.maximum(batch @ weights.units, 0)
     cues = units @ weights.cues
     context = params * np.float32(CONTEXT_GAIN * _CONTEXT_BOOST)
-    inputs = np.hstack([(cues * keep).transpose(1, 0, 2).reshape(n_examples, -1), context, np.ones_like(context[:, :1])])
+    inputs = np.hstack(
+        [
+            (cues * keep).transpose(1, 0, 2).reshape(n_examples, -1),
+            context,
+            np.ones_like(context[:, :1]),
+        ]
+    )
     hidden = np.maximum(inputs @ weights.hidden, 0)
     outputs = inputs @ weights.linear + hidden @ weights.joint
 
     d_outputs, d_moves = gradient(outputs, cues[..., :2], targets)
     d_hidden = d_outputs @ weights.joint.T * (hidden > 0)
     d_inputs = d_outputs @ weights.linear.T + d_hidden @ weights.hidden.T
-    d_cues = d_inputs[:, : n_regions * N_CUES].reshape(n_examples, n_regions, N_CUES).transpose(1, 0, 2)
+    d_cues = (
+        d_inputs[:, : n_regions * N_CUES].reshape(n_examples, n_regions, N_CUES).transpose(1, 0, 2)
+    )
     d_cues = np.multiply(d_cues, keep, order="C")
     d_cues[..., :2] += d_moves
     d_units = d_cues @ weights.cues.mT
     d_units *= units > 0
-    return Weights(batch.mT @ d_units, units.mT @ d_cues, inputs.T @ d_outputs, inputs.T @ d_hidden, hidden.T @ d_outputs)
+    return Weights(
+        batch.mT @ d_units,
+        units.mT @ d_cues,
+        inputs.T @ d_outputs,
+        inputs.T @ d_hidden,
+        hidden.T @ d_outputs,
+    )
 
 
 def descend(
@@ -152,14 +196,24 @@ def descend(
             for old, new in zip(window, draw(FRESH), strict=True):
                 old[first : first + FRESH] = new
         rows = rng.integers(WINDOW, size=BATCH)
-        keep = keep_cells[rng.integers(WINDOW) :][: n_regions * BATCH].reshape(n_regions, BATCH, n_cells)
+        keep = keep_cells[rng.integers(WINDOW) :][: n_regions * BATCH].reshape(
+            n_regions, BATCH, n_cells
+        )
         _gather(window.features, window.params, rows, mean, keep, batch)
         keep = _dropout((n_regions, BATCH, 1), REGION_DROPOUT, rng)
         found = slopes(weights, batch, window.params[rows], window.targets[rows], keep, gradient)
         rate = RATE * min((step + 1) / WARM_UP, 1.3 * (1 - step / n_steps), 1.0)
         for (name, array), (_, slope) in zip(weights.items(), found.items(), strict=True):
             means, squares = moments[name]
-            _adam(array.ravel(), slope.ravel(), means, squares, rate * _RATES[name], rate * DECAY, step + 1)
+            _adam(
+                array.ravel(),
+                slope.ravel(),
+                means,
+                squares,
+                rate * _RATES[name],
+                rate * DECAY,
+                step + 1,
+            )
     return np.asarray(mean)
 
 

@@ -51,7 +51,10 @@ def usable_points(item: Annotation, image: Image) -> Points:
     inside = ((points > -1) & (points < (width, height))).all(1)
     require(inside.mean() >= 0.5, f"most of its points lie outside the {width}×{height} picture")
     length, thickness = np.linalg.svd(points - points.mean(0), compute_uv=False)
-    require(np.ptp(points, axis=0).max() >= MIN_OBJECT, f"its points coincide, or span under {MIN_OBJECT} pixels")
+    require(
+        np.ptp(points, axis=0).max() >= MIN_OBJECT,
+        f"its points coincide, or span under {MIN_OBJECT} pixels",
+    )
     require(thickness > MIN_THICKNESS * length, "its points lie on one line")
     return points
 
@@ -73,7 +76,9 @@ def _load_picture(group: list[Annotation]) -> Loaded:
     try:
         image = read_image(group[0].image)
     except FacefitError as error:
-        return Loaded(problems=[Problem(item.where, "unreadable picture", str(error)) for item in group])
+        return Loaded(
+            problems=[Problem(item.where, "unreadable picture", str(error)) for item in group]
+        )
     loaded = Loaded()
     for item in group:
         try:
@@ -83,8 +88,14 @@ def _load_picture(group: list[Annotation]) -> Loaded:
             continue
         loaded.samples.append(Sample.cut(item.where, image, points))
         slack = OUTSIDE_SLACK * np.ptp(points, axis=0).max()
-        if outside := ((points < -slack) | (points > np.add(image.shape[1::-1], slack))).any(1).sum():
-            loaded.doubts.append(Problem(item.where, "outside", f"{outside} of its points lie outside the picture"))
+        if (
+            outside := ((points < -slack) | (points > np.add(image.shape[1::-1], slack)))
+            .any(1)
+            .sum()
+        ):
+            loaded.doubts.append(
+                Problem(item.where, "outside", f"{outside} of its points lie outside the picture")
+            )
     return loaded
 
 
@@ -103,20 +114,31 @@ def _odd_shapes(samples: Sequence[Sample]) -> list[Problem]:
     misses = np.linalg.norm(model.instance(model.project(aligned)) - aligned, axis=2)
     limit = max(ODD_SHAPE * np.median(misses.max(1)), 0.05)
     return [
-        Problem(sample.name, "odd shape", f"far from the shape model, most of all at point {miss.argmax()}")
+        Problem(
+            sample.name,
+            "odd shape",
+            f"far from the shape model, most of all at point {miss.argmax()}",
+        )
         for sample, miss in zip(samples, misses, strict=True)
         if miss.max() > limit
     ]
 
 
-def choose_scheme(dataset: Dataset, samples: Sequence[Sample], scheme_file: Path | None = None) -> Scheme:
+def choose_scheme(
+    dataset: Dataset, samples: Sequence[Sample], scheme_file: Path | None = None
+) -> Scheme:
     """What the scheme file says, else what the annotations carry, else what the shapes suggest."""
-    require(len(samples) >= MIN_PICTURES, f"training needs at least {MIN_PICTURES} usable pictures, and has {len(samples)}")
+    require(
+        len(samples) >= MIN_PICTURES,
+        f"training needs at least {MIN_PICTURES} usable pictures, and has {len(samples)}",
+    )
     mean, _ = procrustes(np.array([sample.points for sample in samples]))
     if _is_face68(mean):
         scheme = FACE68
     else:
-        records = (item.record for item in dataset.annotations if len(item.record.points) == len(mean))
+        records = (
+            item.record for item in dataset.annotations if len(item.record.points) == len(mean)
+        )
         edges = next((record.edges for record in records if record.edges), ())
         contours = chain(edge for edge in edges if min(edge) >= 0 and max(edge) < len(mean))
         scheme = Scheme(len(mean), contours=contours or infer_contours(mean))

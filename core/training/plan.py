@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
-from .augment import E
-
-LEVELS = eval(E("LV","((32, 20, 0.8), (48, 34, 0.8), (72, 72, 0.9), (104, 72, 1.0), (128, 72, 1.0))"))
-"""The fast fitters' levels: size in pixels, most regions, and share of `n_steps`."""
+LEVELS = ((32, 20), (48, 34), (72, 72), (104, 72), (128, 72))
+"""The fast fitters' levels: size in pixels, and most regions."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Plan:
             return round(min(max(each * n_pictures, least), most) * effort)
 
         return cls(
-            n_variants=min(max(amount(8, 1000, 10_000), 64), 14_000),
-            n_steps=max(amount(8, 900, E("STEPS",9000)), 16),
+            n_variants=min(max(amount(8, 1000, 11_000), 64), 11_000),
+            n_steps=max(amount(8, 900, 12_000), 16),
             n_displacements=max(amount(10, 2000, 16_000), 1),
         )

@@ -24,7 +24,9 @@ def recover_solid(shapes: Array) -> Array:
     span = float(np.linalg.norm(np.subtract(*mean[list(EYE_CORNERS)])))
     depth *= -np.sign(depth[NOSE_TIP] or 1) * span / (np.ptp(depth) + 1e-12)
     solid = _metric(np.column_stack([mean, depth]), views)
-    solid[:, 2] *= np.clip(np.ptp(solid[:, 2]), MIN_DEPTH * span, MAX_DEPTH * span) / (np.ptp(solid[:, 2]) + 1e-12)
+    solid[:, 2] *= np.clip(np.ptp(solid[:, 2]), MIN_DEPTH * span, MAX_DEPTH * span) / (
+        np.ptp(solid[:, 2]) + 1e-12
+    )
     return np.asarray(solid * EYE_SPAN / np.linalg.norm(np.subtract(*solid[list(EYE_CORNERS)])))
 
 
@@ -33,7 +35,9 @@ def _metric(solid: Array, views: Array) -> Array:
     rigid = list(RIGID)
     for _ in range(N_ROUNDS):
         centred = solid[rigid] - solid[rigid].mean(0)
-        affine = (np.linalg.pinv(centred) @ (views[:, rigid] - views[:, rigid].mean(1, keepdims=True))).mT
+        affine = (
+            np.linalg.pinv(centred) @ (views[:, rigid] - views[:, rigid].mean(1, keepdims=True))
+        ).mT
         left, scales, right = np.linalg.svd(affine, full_matrices=False)
         cameras = (scales.mean(1)[:, None, None] * left @ right).reshape(-1, 3)
         measurements = (views - views[:, rigid].mean(1, keepdims=True)).mT.reshape(len(cameras), -1)

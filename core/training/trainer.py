@@ -27,7 +27,7 @@ from ..tracking.detector import HogDetector
 from . import appearance
 from .aam_classic_trainer import train_aam_classic
 from .asm_classic_trainer import train_asm_classic
-from .augment import Variant, plain, vary
+from .augment import Variant, clutter, plain, vary
 from .bank import Bank, Starts
 from .cascade_trainer import CascadeTrainer
 from .confidence_trainer import finished_fits, train_confidence
@@ -42,6 +42,7 @@ MAX_DETECTED = 1000
 MAX_PLAIN = 3000
 FACE_OVERLAP = 0.25
 MAX_RARITY = 3.0
+CLUTTER_SHARE = 0.25
 CHUNK = 50
 
 
@@ -68,7 +69,9 @@ def train_model(
 
 
 class _Training:
-    def __init__(self, samples: Sequence[Sample], scheme: Scheme, card: Card, progress: Progress) -> None:
+    def __init__(
+        self, samples: Sequence[Sample], scheme: Scheme, card: Card, progress: Progress
+    ) -> None:
         self.abandoned = threading.Event()
         self._scheme, self._card, self._progress = scheme, card, progress
         self._plan = Plan.of(len(samples), card.effort)
@@ -77,34 +80,52 @@ class _Training:
         self._samples = [samples[k] for k in self._rng().permutation(len(samples))]
         self._shapes = np.array([sample.points for sample in self._samples])
         mean, aligned = procrustes(self._shapes)
-        require(np.ptp(aligned, axis=0).max() > 1e-6, "all the shapes are identical, so there is nothing to learn")
+        require(
+            np.ptp(aligned, axis=0).max() > 1e-6,
+            "all the shapes are identical, so there is nothing to learn",
+        )
         self._triangles = triangulate(mean, scheme.contours)
         # Rare shapes, such as a wide-open mouth or a far turn, are shown more often.
         rough = ShapeModel.fit(self._shapes, max_modes=8)
-        rarity = np.square(rough.params_of(self._shapes) / rough.pca.sigmas).mean(1).clip(1, MAX_RARITY)
+        rarity = (
+            np.square(rough.params_of(self._shapes) / rough.pca.sigmas).mean(1).clip(1, MAX_RARITY)
+        )
         self._chances = rarity / rarity.sum()
         self._done = 0.0
 
     def run(self) -> Model:
-        plan, samples = self._plan, self._samples
+        plan = self._plan
         detector, found = self._detect()
         variants = self._variants()
-        shape = ShapeModel.fit(np.array([variant.points for variant in variants]), max_modes=MAX_MODES)
-        box_start, box_errors = calibrate(shape, [Box.around(p) for p in self._shapes], list(self._shapes))
-        detector_start, errors = calibrate(shape, *zip(*found, strict=True)) if found else (box_start, box_errors)
+        shape = ShapeModel.fit(
+            np.array([variant.points for variant in variants]), max_modes=MAX_MODES
+        )
+        box_start, box_errors = calibrate(
+            shape, [Box.around(p) for p in self._shapes], list(self._shapes)
+        )
+        detector_start, errors = (
+            calibrate(shape, *zip(*found, strict=True)) if found else (box_start, box_errors)
+        )
         starts = Starts(np.vstack([errors, box_errors[: len(errors) // 2]]))
 
-        aam, asm = (CascadeTrainer(shape, starts, self._rng(), shape_free=free) for free in (True, False))
-        for index, (size, n_regions, share) in enumerate(LEVELS, 1):
+        aam, asm = (
+            CascadeTrainer(shape, starts, self._rng(), shape_free=free) for free in (True, False)
+        )
+        for index, (size, n_regions) in enumerate(LEVELS, 1):
             bank = Bank(shape, variants or self._variants())
             variants = []
-            jobs = [partial(t.add_level, bank, size, n_regions, round(share * plan.n_steps)) for t in (aam, asm)]
+            jobs = [partial(t.add_level, bank, size, n_regions, plan.n_steps) for t in (aam, asm)]
             self._together(f"Level {index} of {len(LEVELS)}", 0.04 + 0.0011 * size, *jobs)
             del bank, jobs
 
-        bank = Bank(shape, self._variants())
-        count = 3 * plan.n_variants
-        fits = list(in_parallel(lambda job: finished_fits(bank, starts, job[0], count, job[1]), [(aam, self._rng()), (asm, self._rng())]))
+        bank = Bank(shape, self._variants(CLUTTER_SHARE))
+        count = 4 * plan.n_variants
+        fits = list(
+            in_parallel(
+                lambda job: finished_fits(bank, starts, job[0], count, job[1]),
+                [(aam, self._rng()), (asm, self._rng())],
+            )
+        )
         confidence, (asm_classic, aam_classic, colour) = self._together(
             "Confidence and the classic fitters",
             1 - self._done,
@@ -114,8 +135,19 @@ class _Training:
         solid = recover_solid(self._shapes) if self._scheme.name == FACE68.name else None
         self._progress("Done", 1.0)
         return Model(
-            self._card, replace(self._scheme, face=detector is None), shape, colour, tuple(aam.levels), tuple(asm.levels),
-            aam_classic, asm_classic, confidence, detector_start, box_start, detector, solid,
+            self._card,
+            replace(self._scheme, face=detector is None),
+            shape,
+            colour,
+            tuple(aam.levels),
+            tuple(asm.levels),
+            aam_classic,
+            asm_classic,
+            confidence,
+            detector_start,
+            box_start,
+            detector,
+            solid,
         )
 
     def _detect(self) -> tuple[Array | None, list[tuple[Box, Array]]]:
@@ -123,8 +155,12 @@ class _Training:
         samples = self._samples[: min(MAX_DETECTED, self._plan.n_variants)]
 
         def search(detector: HogDetector, among: Sequence[Sample]) -> list[tuple[Box, Array]]:
-            boxes = in_parallel(lambda s: matching_box(detector, s.grey(), s.points, FACE_OVERLAP), among)
-            pairs = zip(self._counted("Finding the objects", 0.01, boxes, len(among)), among, strict=True)
+            boxes = in_parallel(
+                lambda s: matching_box(detector, s.grey(), s.points, FACE_OVERLAP), among
+            )
+            pairs = zip(
+                self._counted("Finding the objects", 0.01, boxes, len(among)), among, strict=True
+            )
             return [(box, sample.points) for box, sample in pairs if box is not None]
 
         if self._scheme.face is not False:
@@ -135,22 +171,35 @@ class _Training:
         weights = train_detector(samples)
         return weights, search(HogDetector(weights), samples)
 
-    def _variants(self) -> list[Variant]:
+    def _variants(self, clutter_share: float = 0.0) -> list[Variant]:
         def make(rng: Generator) -> list[Variant]:
             sources = rng.choice(len(self._samples), CHUNK, p=self._chances).tolist()
-            return [vary(self._samples, source, self._scheme, self._triangles, rng) for source in sources]
+            n_empty = round(clutter_share * CHUNK)
+            varied = [
+                vary(self._samples, k, self._scheme, self._triangles, rng)
+                for k in sources[n_empty:]
+            ]
+            return varied + [clutter(self._samples, rng) for _ in range(n_empty)]
 
         count = -(-self._plan.n_variants // CHUNK)
         chunks = in_parallel(make, [self._rng() for _ in range(count)])
-        return [variant for chunk in self._counted("Varying the pictures", 0.025, chunks, count) for variant in chunk]
+        return [
+            variant
+            for chunk in self._counted("Varying the pictures", 0.025, chunks, count)
+            for variant in chunk
+        ]
 
-    def _train_classic(self, shape: ShapeModel, rng: Generator, tick: Callable[[float], None]) -> tuple[Any, ...]:
+    def _train_classic(
+        self, shape: ShapeModel, rng: Generator, tick: Callable[[float], None]
+    ) -> tuple[Any, ...]:
         scheme, flips = self._scheme, (False, True) if self._scheme.mirror_pairs else (False,)
         chosen = [(sample, flip) for flip in flips for sample in self._samples][:MAX_PLAIN]
         variants = [plain(sample, scheme, mirrored=flip) for sample, flip in chosen]
         neighbours = contour_neighbours(shape.n_points, scheme.contours)
         profiles = train_asm_classic(shape, neighbours, variants)
-        levels = train_aam_classic(shape, self._triangles, variants, self._plan.n_displacements, rng, tick)
+        levels = train_aam_classic(
+            shape, self._triangles, variants, self._plan.n_displacements, rng, tick
+        )
         del variants
         frame = Frame.around(shape.mean, self._triangles, appearance.SIZE)
         pictures = ((s.colour(), s.points) for s in self._samples[: appearance.MAX_PICTURES])
@@ -165,7 +214,9 @@ class _Training:
             self._progress(stage, self._done)
             yield item
 
-    def _together(self, stage: str, share: float, *jobs: Callable[[Callable[[float], None]], Any]) -> list[Any]:
+    def _together(
+        self, stage: str, share: float, *jobs: Callable[[Callable[[float], None]], Any]
+    ) -> list[Any]:
         """Run jobs side by side. Each takes a function to report its own progress to."""
         shares = [0.0] * len(jobs)
 

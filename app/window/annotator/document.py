@@ -54,7 +54,9 @@ class Page:
     @property
     def title(self) -> str:
         """A line for the list."""
-        return f"{'✓' if self.finished else '·'}  {self.image.name}" + (f" ({self.ordinal})" if self.ordinal > 1 else "")
+        return f"{'✓' if self.finished else '·'}  {self.image.name}" + (
+            f" ({self.ordinal})" if self.ordinal > 1 else ""
+        )
 
     def open(self, image: Image) -> None:
         """Load the saved state, the first time."""
@@ -69,7 +71,9 @@ class Page:
             points = self.original.points(image)
             hidden = np.isnan(points[:, 0])  # these wait in the middle, to be dragged into place
             points = np.where(hidden[:, None], np.nanmean(points, 0), points)
-            self.states = [Marks(points, frozenset(np.flatnonzero(~hidden).tolist()), not hidden.any())]
+            self.states = [
+                Marks(points, frozenset(np.flatnonzero(~hidden).tolist()), not hidden.any())
+            ]
 
     def change(self, marks: Marks) -> None:
         """Make a change that can be undone."""
@@ -106,7 +110,10 @@ class Document:
             dataset = read_dataset([folder]).uniform(complete=False)
         except FacefitError:  # a folder with no annotations is where this work starts
             dataset = Dataset()
-        pages = {(item.image.resolve(), n): Page(item.image, n, item) for item, n in numbered(dataset.annotations)}
+        pages = {
+            (item.image.resolve(), n): Page(item.image, n, item)
+            for item, n in numbered(dataset.annotations)
+        }
         for image in files_in(folder, IMAGE_SUFFIXES, deep=True):
             pages.setdefault((image.resolve(), 1), Page(image))
         ordered = sorted(pages, key=lambda key: (natural_order(key[0]), key[1]))
@@ -134,7 +141,9 @@ class Document:
 
     def add_picture(self, image: Image) -> Page:
         """Save a frame into the folder, under a new name."""
-        names = (self.folder / f"frame-{time.strftime('%Y%m%d-%H%M%S')}-{n}.png" for n in range(1, 10**6))
+        names = (
+            self.folder / f"frame-{time.strftime('%Y%m%d-%H%M%S')}-{n}.png" for n in range(1, 10**6)
+        )
         path = next(name for name in names if not name.exists())
         write_image(path, image)
         self.pages.append(Page(path))

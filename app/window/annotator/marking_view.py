@@ -27,7 +27,10 @@ class MarkingView(Canvas):
     boxed = Signal(object)
 
     def __init__(self, session: Session) -> None:
-        hint = "Open a folder of pictures to annotate them.\nYour own annotation files are never changed."
+        hint = (
+            "Open a folder of pictures to annotate them.\nYour own annotation files are never "
+            "changed."
+        )
         super().__init__(session, self._paint, zoomable=True, hint=hint)
         self.setAccessibleName("The picture")
         self.marks = self._before = Marks()
@@ -43,7 +46,9 @@ class MarkingView(Canvas):
         self.set_home(None)
         if image is not None:
             whole = bounds_of(image)
-            self._picture, to_picture = shrunk_region(image, whole.grown(1), MAX_SHOWN_SIDE / max(image.shape))
+            self._picture, to_picture = shrunk_region(
+                image, whole.grown(1), MAX_SHOWN_SIDE / max(image.shape)
+            )
             self._picture_pose, self._cursor = to_picture.inverse(), np.array(whole.centre)
             self.set_home(whole)
 
@@ -86,7 +91,11 @@ class MarkingView(Canvas):
         self.update()
 
     def dragged(self, at: Points) -> None:
-        if self.selected is not None and self.assistant and self.selected < len(self._before.points):
+        if (
+            self.selected is not None
+            and self.assistant
+            and self.selected < len(self._before.points)
+        ):
             self.marks = self.assistant.pin(self._before, self.selected, at)
         elif self._band:
             self._band[1:] = [at]
@@ -106,7 +115,11 @@ class MarkingView(Canvas):
     def nudged(self, direction: Points, *, shift: bool) -> None:
         move = direction * (12 if shift else 1.5) / self.viewport.zoom
         if self.selected is not None and self.assistant:
-            self.edited.emit(self.assistant.pin(self.marks, self.selected, self.marks.points[self.selected] + move))
+            self.edited.emit(
+                self.assistant.pin(
+                    self.marks, self.selected, self.marks.points[self.selected] + move
+                )
+            )
         else:
             self._cursor, self._keyed = self._cursor + move, True
         self.update()
@@ -114,7 +127,12 @@ class MarkingView(Canvas):
     def _paint(self, sketch: Sketch) -> None:
         points, scheme = self.marks.points, self.session.model.scheme
         sketch.picture(self._picture, self._picture_pose)
-        sketch.contours(points, scheme.contours if len(points) == scheme.n_points else [range(len(points))], SKY, 1.1)
+        sketch.contours(
+            points,
+            scheme.contours if len(points) == scheme.n_points else [range(len(points))],
+            SKY,
+            1.1,
+        )
         sketch.dots(points, WHITE, 2.4)
         sketch.dots(points[sorted(self.marks.pinned)], ORANGE, 3.4)
         if self.selected is not None:
@@ -124,5 +142,13 @@ class MarkingView(Canvas):
             sketch.dots(self._cursor, YELLOW, 6, hollow=True)
         if len(self._band) == 2:
             sketch.outline(Box.around(np.array(self._band)).corners, YELLOW, dashed=True)
-        state = "Finished" if self.marks.finished else f"Click point {len(points)}" if self.placing else "Not finished"
-        sketch.badge(10, 10, f"{state} · {len(points)} points", SKY if self.marks.finished else WHITE)
+        state = (
+            "Finished"
+            if self.marks.finished
+            else f"Click point {len(points)}"
+            if self.placing
+            else "Not finished"
+        )
+        sketch.badge(
+            10, 10, f"{state} · {len(points)} points", SKY if self.marks.finished else WHITE
+        )

@@ -23,12 +23,24 @@ class TrainingPanel(QWidget):
         self.folder: Path | None = None
         self._target = Path()
         self.command = Command(self)
-        self._run = button("Train…", "Train a model on the finished pictures, or cancel that", self._toggle, "Ctrl+T", primary=True)
+        self._run = button(
+            "Train…",
+            "Train a model on the finished pictures, or cancel that",
+            self._toggle,
+            "Ctrl+T",
+            primary=True,
+        )
         self._effort = Choice("How long to train", _EFFORTS, lambda _: None)
         self._bar, self._stage = QProgressBar(textVisible=False), flexible(label(name="note"))
-        self.log = QPlainTextEdit(readOnly=True, placeholderText="Fifteen finished pictures are enough to begin with.")
+        self.log = QPlainTextEdit(
+            readOnly=True, placeholderText="Fifteen finished pictures are enough to begin with."
+        )
         self.log.setTabChangesFocus(True)
-        self.setLayout(column(row((self._effort, 1), self._run), self._bar, self._stage, (self.log, 1), spacing=6))
+        self.setLayout(
+            column(
+                row((self._effort, 1), self._run), self._bar, self._stage, (self.log, 1), spacing=6
+            )
+        )
         self.command.progressed.connect(self._progress)
         self.command.spoke.connect(self.log.appendPlainText)
         self.command.ended.connect(self._ended)
@@ -39,14 +51,18 @@ class TrainingPanel(QWidget):
         self.log.clear()
         self._progress("Starting", 0)
         self._run.setText("Cancel")
-        self.command.run(["train", "--force", f"--out={target}", f"--effort={effort}", "--", self.folder])
+        self.command.run(
+            ["train", "--force", f"--out={target}", f"--effort={effort}", "--", self.folder]
+        )
 
     def _toggle(self) -> None:
         if self.command.running:
             self.command.cancel()
         elif self.folder is None:
             self._session.said.emit("Open a folder of pictures first.")
-        elif target := self._session.ask_save(self, "Save the new model as", f"{self.folder.name}.npz"):
+        elif target := self._session.ask_save(
+            self, "Save the new model as", f"{self.folder.name}.npz"
+        ):
             self.train(target, self._effort.value)
 
     def _progress(self, stage: str, done: int) -> None:

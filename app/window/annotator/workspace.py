@@ -19,7 +19,8 @@ from .marking_view import MarkingView
 from .training_panel import TrainingPanel
 
 _HELP = (
-    "Drag a point to pin it; the others follow. Drag a box around an object to have points proposed "
+    "Drag a point to pin it; the others follow. Drag a box around an object to have points "
+    "proposed "
     "in it. For a new scheme, clear the picture and click each point in order."
 )
 
@@ -34,25 +35,54 @@ class AnnotatorWorkspace(QWidget):
         self.page: Page | None = None
         self._image: Image | None = None
         self._opening, self._task = Task(self, session.warned.emit), Task(self, session.warned.emit)
-        self.view, self.training, self.list = MarkingView(session), TrainingPanel(session), QListWidget()
+        self.view, self.training, self.list = (
+            MarkingView(session),
+            TrainingPanel(session),
+            QListWidget(),
+        )
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._count = note()
         self._tools = (
             button("Propose", "Have the model propose points", self.propose, "P"),
-            button("Clear", "Remove the points, to place them from nothing", lambda: self._edit(Marks()), "C"),
+            button(
+                "Clear",
+                "Remove the points, to place them from nothing",
+                lambda: self._edit(Marks()),
+                "C",
+            ),
             button("Undo", "Undo", lambda: self._travel(-1), "Ctrl+Z"),
             button("Redo", "Redo", lambda: self._travel(1), "Ctrl+Shift+Z"),
-            button("Finish, and go on", "Accept these points, and open the next picture", self.finish, "Return", primary=True),
+            button(
+                "Finish, and go on",
+                "Accept these points, and open the next picture",
+                self.finish,
+                "Return",
+                primary=True,
+            ),
         )
         propose, clear, undo, redo, finish = self._tools
         pictures = card(
-            button("Open folder…", "Annotate a folder of pictures", self._ask, "O"), (self.list, 1), self._count,
-            button("Add the live frame", "Save the Live workspace's frame into this folder", self.add_frame, "A"), width=220,
+            button("Open folder…", "Annotate a folder of pictures", self._ask, "O"),
+            (self.list, 1),
+            self._count,
+            button(
+                "Add the live frame",
+                "Save the Live workspace's frame into this folder",
+                self.add_frame,
+                "A",
+            ),
+            width=220,
         )
         tools = card(
-            label("POINTS", "heading"), note(_HELP), row(propose, clear), row(undo, redo), finish,
-            label("MODEL", "heading"), (self.training, 1), width=268,
+            label("POINTS", "heading"),
+            note(_HELP),
+            row(propose, clear),
+            row(undo, redo),
+            finish,
+            label("MODEL", "heading"),
+            (self.training, 1),
+            width=268,
         )
         self.setLayout(row(pictures, (self.view, 1), tools))
         for key, action, meaning in (
@@ -88,7 +118,9 @@ class AnnotatorWorkspace(QWidget):
                 page.states[0] = marks
                 self._refresh()
             elif not quietly:
-                self._session.said.emit("Nothing was found. Drag a box around the object, or click its points.")
+                self._session.said.emit(
+                    "Nothing was found. Drag a box around the object, or click its points."
+                )
 
         self._task.run(lambda: assistant.propose(image, box), use)
 
@@ -98,7 +130,10 @@ class AnnotatorWorkspace(QWidget):
             return
         with self._session.reporting():
             count, wanted = len(self.page.marks.points), self.document.n_points
-            require(count == wanted or (not wanted and count >= 3), f"A shape needs {wanted or 'at least 3'} points, and this one has {count}.")
+            require(
+                count == wanted or (not wanted and count >= 3),
+                f"A shape needs {wanted or 'at least 3'} points, and this one has {count}.",
+            )
             if not self.page.marks.finished:
                 self.page.change(replace(self.page.marks, finished=True))
             self._refresh()
@@ -108,7 +143,9 @@ class AnnotatorWorkspace(QWidget):
         """Add the frame on screen, with the tracked points as its proposal."""
         result = self._session.result
         if self.document is None or result is None:
-            self._session.said.emit("Open a folder here, and a source in the Live workspace, first.")
+            self._session.said.emit(
+                "Open a folder here, and a source in the Live workspace, first."
+            )
             return
         with self._session.reporting():
             page = self.document.add_picture(result.shot.image)
@@ -140,7 +177,9 @@ class AnnotatorWorkspace(QWidget):
         self._refresh()
         if self.document is not None and index >= 0:
             self.view.hint, page = "", self.document.pages[index]
-            self._task.run(lambda: read_image(page.image), lambda image: self._show_page(page, image))
+            self._task.run(
+                lambda: read_image(page.image), lambda image: self._show_page(page, image)
+            )
 
     def _show_page(self, page: Page, image: Image) -> None:
         with self._session.reporting():
@@ -165,12 +204,20 @@ class AnnotatorWorkspace(QWidget):
 
     def _refresh(self) -> None:
         page, document = self.page, self.document
-        usable = (True, True, page.position > 0, page.position < len(page.states) - 1, True) if page else (False,) * 5
+        usable = (
+            (True, True, page.position > 0, page.position < len(page.states) - 1, True)
+            if page
+            else (False,) * 5
+        )
         for tool, enabled in zip(self._tools, usable, strict=True):
             tool.setEnabled(enabled)
         if page and document:
-            self.view.assistant = Assistant(self._session.model, self._session.preferences.method, document)
+            self.view.assistant = Assistant(
+                self._session.model, self._session.preferences.method, document
+            )
             self.view.show_marks(page.marks)
             self.list.currentItem().setText(page.title)
         if document:
-            self._count.setText(f"{sum(page.finished for page in document.pages)} of {len(document.pages)} finished")
+            self._count.setText(
+                f"{sum(page.finished for page in document.pages)} of {len(document.pages)} finished"
+            )

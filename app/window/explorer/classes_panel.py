@@ -26,7 +26,12 @@ class ClassesPanel(QWidget):
         self.views = chart_view(session), chart_view(session)
         self.caption = flexible(label(name="note"))
         self._task = Task(self, self._failed)
-        choose = button("Open labelled folder…", "Plot annotated pictures, labelled by subfolder or by the start of their name", self._ask, "O")
+        choose = button(
+            "Open labelled folder…",
+            "Plot annotated pictures, labelled by subfolder or by the start of their name",
+            self._ask,
+            "O",
+        )
         self.setLayout(column((row(*self.views, spacing=0), 1), row((self.caption, 1), choose)))
         session.model_changed.connect(self._show_demo)
         self._show_demo()
@@ -59,8 +64,13 @@ class ClassesPanel(QWidget):
 
     def _show(self, name: str, labels: Array, *planes: Array) -> None:
         classes = np.unique(labels).tolist()
-        for view, title, plane in zip(self.views, ("PCA: most variance", "LDA: best separation"), planes, strict=True):
-            series = [Series(key, *plane[labels == key].T, "dots") for key in classes[:MAX_CLASSES]]
+        for view, title, plane in zip(
+            self.views, ("PCA: most variance", "LDA: best separation"), planes, strict=True
+        ):
+            series = [
+                Series(key, plane[labels == key, 0], plane[labels == key, 1], "dots")
+                for key in classes[:MAX_CLASSES]
+            ]
             view.show_chart(Chart(title, series, legend=False))
         shown = f" ({MAX_CLASSES} shown)" if len(classes) > MAX_CLASSES else ""
         self.caption.setText(f"{name}: {len(classes)} classes{shown}, {len(labels)} pictures")

@@ -23,16 +23,26 @@ class ModesPanel(QWidget):
         super().__init__()
         self._state, self._active, self._began = state, 0, 0.0
         self._parts = {
-            part: button(part, f"Show the {part.lower()} modes", partial(self._choose, part), str(key), checkable=True)
+            part: button(
+                part,
+                f"Show the {part.lower()} modes",
+                partial(self._choose, part),
+                str(key),
+                checkable=True,
+            )
             for key, part in enumerate(Part, 1)
         }
         self.sliders: list[Slider] = []
         self._list = column(STRETCH, spacing=4)
         self._list.setContentsMargins(0, 0, 6, 0)
-        self.animate = button("", "Swing the mode that was last moved", self._toggle, "K", checkable=True)
+        self.animate = button(
+            "", "Swing the mode that was last moved", self._toggle, "K", checkable=True
+        )
         self._timer = QTimer(self, interval=25)
         self._timer.timeout.connect(self._swing)
-        self.setLayout(column(row(*self._parts.values(), spacing=5), (scrolling(self._list), 1), self.animate))
+        self.setLayout(
+            column(row(*self._parts.values(), spacing=5), (scrolling(self._list), 1), self.animate)
+        )
         state.changed.connect(self._refresh)
         self._refresh()
 
@@ -57,12 +67,22 @@ class ModesPanel(QWidget):
             self._state.set_mode(self._active, 0.0)
 
     def _swing(self) -> None:
-        self._state.set_mode(self._active, LIMIT * math.sin(2 * math.pi * (time.monotonic() - self._began) / PERIOD))
+        self._state.set_mode(
+            self._active, LIMIT * math.sin(2 * math.pi * (time.monotonic() - self._began) / PERIOD)
+        )
 
     def _refresh(self) -> None:
         sigmas, n_kept = self._state.sigmas.tolist(), self._state.n_kept
         for mode in range(len(self.sliders), len(sigmas)):
-            self.sliders.append(Slider(f"Mode {mode + 1}", "In standard deviations", (-LIMIT, LIMIT, 0.05), "{:+.1f}σ", 62))
+            self.sliders.append(
+                Slider(
+                    f"Mode {mode + 1}",
+                    "In standard deviations",
+                    (-LIMIT, LIMIT, 0.05),
+                    "{:+.1f}σ",
+                    62,
+                )
+            )
             self.sliders[-1].moved.connect(partial(self._move, mode))
             self._list.insertWidget(mode, self.sliders[-1])
         for mode, slider in enumerate(self.sliders):

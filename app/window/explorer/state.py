@@ -34,7 +34,11 @@ class ExplorerState(QObject):
     def pca(self, part: Part) -> Pca:
         """One of the three models."""
         model = self._session.model
-        return {Part.SHAPE: model.shape.pca, Part.TEXTURE: model.appearance.texture.pca, Part.COMBINED: model.appearance.pca}[part]
+        return {
+            Part.SHAPE: model.shape.pca,
+            Part.TEXTURE: model.appearance.texture.pca,
+            Part.COMBINED: model.appearance.pca,
+        }[part]
 
     @property
     def n_kept(self) -> int:
@@ -61,7 +65,9 @@ class ExplorerState(QObject):
         if self.part == Part.COMBINED:
             self._set(*self._session.model.appearance.split(params))
         else:
-            self._set(*((params, self._texture) if self.part == Part.SHAPE else (self._shape, params)))
+            self._set(
+                *((params, self._texture) if self.part == Part.SHAPE else (self._shape, params))
+            )
 
     def choose(self, part: Part, share: float) -> None:
         """Show a part, and keep only the modes that hold `share` of the model's variance."""
@@ -75,7 +81,9 @@ class ExplorerState(QObject):
     def randomise(self) -> None:
         """Draw a face from the combined model."""
         sigmas = self.pca(Part.COMBINED).sigmas
-        self._set(*self._session.model.appearance.split(np.random.default_rng().normal(0, 0.8 * sigmas)))
+        self._set(
+            *self._session.model.appearance.split(np.random.default_rng().normal(0, 0.8 * sigmas))
+        )
 
     def take(self, synthesis: Synthesis) -> None:
         """Copy a tracked face."""
@@ -84,9 +92,14 @@ class ExplorerState(QObject):
     def instance(self) -> tuple[Points, Image]:
         """The shape and the picture of the texture, from the modes that are kept."""
         model = self._session.model
-        shape, texture = self._shape[: self._n_kept(Part.SHAPE)], self._texture[: self._n_kept(Part.TEXTURE)]
+        shape, texture = (
+            self._shape[: self._n_kept(Part.SHAPE)],
+            self._texture[: self._n_kept(Part.TEXTURE)],
+        )
         if self.part == Part.COMBINED and self.share < 1:
-            shape, texture = model.appearance.split(model.appearance.join(self._shape, self._texture)[: self.n_kept])
+            shape, texture = model.appearance.split(
+                model.appearance.join(self._shape, self._texture)[: self.n_kept]
+            )
         textures = model.appearance.texture
         return model.shape.instance(shape), textures.picture(textures.pca.instance(texture))
 

@@ -10,7 +10,18 @@ from ...drawing.overlay import SYNTHETIC
 from ...drawing.sketch import Sketch
 from ...drawing.steps import draw_shape
 from ..canvas import Canvas
-from ..controls import STRETCH, Choice, button, card, chart_view, check, column, flexible, label, row
+from ..controls import (
+    STRETCH,
+    Choice,
+    button,
+    card,
+    chart_view,
+    check,
+    column,
+    flexible,
+    label,
+    row,
+)
 from ..session import Session
 from .classes_panel import ClassesPanel
 from .modes_panel import ModesPanel
@@ -30,20 +41,35 @@ class ExplorerWorkspace(QWidget):
         self.view = Canvas(session, self._paint, zoomable=True)
         self.view.set_home(Box(0, 0, 0, 0).grown(0.8 * SIZE))
         self.modes, self.classes = ModesPanel(state), ClassesPanel(session)
-        self._outline = check("Landmarks", "Draw the shape over the texture", lambda _: self.view.update(), "L")
+        self._outline = check(
+            "Landmarks", "Draw the shape over the texture", lambda _: self.view.update(), "L"
+        )
         self._variance, self._kept = chart_view(session), flexible(label(name="note"))
         self._charted: object = None
-        cut = Choice("Keep only the modes that hold this much of the model's variance", _CUTS, lambda share: state.choose(state.part, share))
+        cut = Choice(
+            "Keep only the modes that hold this much of the model's variance",
+            _CUTS,
+            lambda share: state.choose(state.part, share),
+        )
         actions = row(
             button("Mean", "Set every mode to zero", state.reset, "M"),
             button("Random", "Draw a face from the combined model", state.randomise, "R"),
-            button("Tracked face", "Take the parameters of the face in the Live workspace", self._take, "T"),
+            button(
+                "Tracked face",
+                "Take the parameters of the face in the Live workspace",
+                self._take,
+                "T",
+            ),
             STRETCH,
             self._outline,
             spacing=6,
         )
-        charts = column((card((self._variance, 1), row((self._kept, 1), cut)), 1), (card(self.classes), 1))
-        self.setLayout(row(card(self.modes, width=290), (column((self.view, 1), actions), 1), (charts, 1)))
+        charts = column(
+            (card((self._variance, 1), row((self._kept, 1), cut)), 1), (card(self.classes), 1)
+        )
+        self.setLayout(
+            row(card(self.modes, width=290), (column((self.view, 1), actions), 1), (charts, 1))
+        )
         self.setFocusProxy(self.view)
         state.changed.connect(self._refresh)
         self._refresh()
@@ -69,6 +95,16 @@ class ExplorerWorkspace(QWidget):
             self._charted = pca, state.n_kept
             shares = 100 * np.cumsum(pca.variances) / pca.variances.sum()
             curve = Series("held", np.arange(1, pca.n_modes + 1), shares, "steps")
-            self._variance.show_chart(Chart(f"{state.part} variance held (%)", [curve], "Modes", y_range=(0, 100), cursor=state.n_kept))
+            self._variance.show_chart(
+                Chart(
+                    f"{state.part} variance held (%)",
+                    [curve],
+                    "Modes",
+                    y_range=(0, 100),
+                    cursor=state.n_kept,
+                )
+            )
             of_training = pca.variances[: state.n_kept].sum() / pca.total_variance
-            self._kept.setText(f"{state.n_kept} of {pca.n_modes} modes: {of_training:.0%} of the training set's")
+            self._kept.setText(
+                f"{state.n_kept} of {pca.n_modes} modes: {of_training:.0%} of the training set's"
+            )

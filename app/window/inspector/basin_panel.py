@@ -28,9 +28,18 @@ class BasinPanel(InspectorPanel):
         self._task = Task(self, self.session.warned.emit)
         self._task.ended.connect(self._show)
         self._view = Canvas(self.session, self._paint)
-        self._run = button("Map the basin", "Fit from every start on the grid, or cancel that", self.toggle, "B", primary=True)
+        self._run = button(
+            "Map the basin",
+            "Fit from every start on the grid, or cancel that",
+            self.toggle,
+            "B",
+            primary=True,
+        )
         self._summary = flexible(label())
-        words = note("Each cell is a start for the shape's centre. Its fit converged if it ends on the annotation or, without one, where this fit ends.")
+        words = note(
+            "Each cell is a start for the shape's centre. Its fit converged if it ends on the "
+            "annotation or, without one, where this fit ends."
+        )
         self.setLayout(column(words, (self._view, 1), row(self._run, (self._summary, 1))))
 
     def refresh(self) -> None:
@@ -57,7 +66,9 @@ class BasinPanel(InspectorPanel):
     def _show(self) -> None:
         self._run.setText("Cancel" if self._task.running else "Map the basin")
         converged = np.array(self.rows) < CONVERGED
-        self._summary.setText(f"{converged.sum()} of {converged.size} starts converge" if self.rows else "")
+        self._summary.setText(
+            f"{converged.sum()} of {converged.size} starts converge" if self.rows else ""
+        )
         self._view.update()
 
     def _paint(self, sketch: Sketch) -> None:
@@ -66,8 +77,19 @@ class BasinPanel(InspectorPanel):
         scene, centre = inspection.scene, inspection.model.shape.pose_of(goal(inspection))
         sketch.picture(to_grey(scene.picture), scene.picture_pose)
         if self.rows:
-            cells = np.where((np.array(self.rows) < CONVERGED)[..., None], _CONVERGED, _FAILED).astype(np.uint8)
+            cells = np.where(
+                (np.array(self.rows) < CONVERGED)[..., None], _CONVERGED, _FAILED
+            ).astype(np.uint8)
             reach = BASIN_REACH * centre.scale
-            sketch.picture(cells, Pose(centre.x - reach, centre.y - reach, 2 * reach / (BASIN_CELLS - 1)), smooth=False)
+            sketch.picture(
+                cells,
+                Pose(centre.x - reach, centre.y - reach, 2 * reach / (BASIN_CELLS - 1)),
+                smooth=False,
+            )
         sketch.dots(np.array([scene.start.x, scene.start.y]), PINK, 5)
-        sketch.badge(sketch.badge(sketch.badge(6, 6, "■ Converges", SKY), 6, "■ Fails", ORANGE), 6, "● This start", PINK)
+        sketch.badge(
+            sketch.badge(sketch.badge(6, 6, "■ Converges", SKY), 6, "■ Fails", ORANGE),
+            6,
+            "● This start",
+            PINK,
+        )

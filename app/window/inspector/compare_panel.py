@@ -22,11 +22,19 @@ class ComparePanel(InspectorPanel):
         self._views = [Canvas(self.session, partial(self._paint, method)) for method in Method]
         self.inspections: dict[Method, Inspection] = {}
         a, b, c, d = self._views
-        self.setLayout(column(note("Each method from the same start. Drag the start to see which ones recover."), (row(a, b), 1), (row(c, d), 1)))
+        self.setLayout(
+            column(
+                note("Each method from the same start. Drag the start to see which ones recover."),
+                (row(a, b), 1),
+                (row(c, d), 1),
+            )
+        )
 
     def refresh(self) -> None:
         inspection = self.state.inspection
-        self.inspections = {m: replace(inspection, method=m, options=DEFAULT_OPTIONS) for m in Method}
+        self.inspections = {
+            m: replace(inspection, method=m, options=DEFAULT_OPTIONS) for m in Method
+        }
         for view in self._views:
             view.set_home(around(self.state.original_start.apply(inspection.model.shape.mean), 0.3))
 
@@ -38,4 +46,8 @@ class ComparePanel(InspectorPanel):
         sketch.badge(6, 6, f"{METHOD_NAMES[method]} · {len(inspection.steps) - 1} steps")
         error = inspection.error(fit.points)
         words = f"confidence {model.judge.confidence(inspection.pyramid, fit):.2f}"
-        sketch.badge(6, self._views[0].height() - 28, words if error is None else f"error {error:.1f} · {words}")
+        sketch.badge(
+            6,
+            self._views[0].height() - 28,
+            words if error is None else f"error {error:.1f} · {words}",
+        )

@@ -1,5 +1,6 @@
 """What drove the step on show, for each of the four methods."""
 
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,27 @@ from .state import InspectorPanel, InspectorState
 
 _PICK = "Click a landmark, or press [ and ], to see another."
 _WORDS = {
-    type(None): "The fit starts from the mean shape. Step forward to see what moves it. These colour textures only measure a fit; they never drive one.",
-    ProfileEvidence: f"Each landmark slides along its normal to where the grey-level profile is most like its training. The shape model then constrains the result. {_PICK}",
-    ExpertEvidence: f"Each expert proposes a move from its own patch, and a learned projection turns the moves into pose and shape. An expert that is sure points to one spot from everywhere. {_PICK}",
-    TextureEvidence: "δg drives the step: δp = R δg. The share k of that step is accepted only if it lowers E = |δg|².",
-    FeatureEvidence: "The step is computed from how the shape-free texture's gradients differ from the model's. A ring's area shows how much its region drives the step.",
+    NoneType: (
+        "The fit starts from the mean shape. Step forward to see what moves it. These colour "
+        "textures only measure a fit; they never drive one."
+    ),
+    ProfileEvidence: (
+        "Each landmark slides along its normal to where the grey-level profile is most like its "
+        f"training. The shape model then constrains the result. {_PICK}"
+    ),
+    ExpertEvidence: (
+        "Each expert proposes a move from its own patch, and a learned projection turns the "
+        "moves into pose and shape. An expert that is sure points to one spot from everywhere. "
+        f"{_PICK}"
+    ),
+    TextureEvidence: (
+        "δg drives the step: δp = R δg. The share k of that step is accepted only if it lowers E "
+        "= |δg|²."
+    ),
+    FeatureEvidence: (
+        "The step is computed from how the shape-free texture's gradients differ from the "
+        "model's. A ring's area shows how much its region drives the step."
+    ),
 }
 
 
@@ -34,8 +51,11 @@ class EvidencePanel(InspectorPanel):
         super().__init__(state)
         self._words, self._stack = note(), QStackedWidget()
         self._pages = {
-            type(None): _StartPage(state), ProfileEvidence: _ProfilePage(state), ExpertEvidence: _ExpertPage(state),
-            TextureEvidence: _TexturePage(state), FeatureEvidence: _FeaturePage(state),
+            NoneType: _StartPage(state),
+            ProfileEvidence: _ProfilePage(state),
+            ExpertEvidence: _ExpertPage(state),
+            TextureEvidence: _TexturePage(state),
+            FeatureEvidence: _FeaturePage(state),
         }
         for page in self._pages.values():
             self._stack.addWidget(page)
@@ -83,21 +103,35 @@ class _ProfilePage(_Page):
     def show_evidence(self, evidence: ProfileEvidence) -> None:
         point = self.state.picked or 0
         _, n_places, n_samples = evidence.profiles.shape
-        places, samples, move = np.arange(n_places) - n_places // 2, np.arange(n_samples) - n_samples // 2, evidence.moves[point]
+        places, samples, move = (
+            np.arange(n_places) - n_places // 2,
+            np.arange(n_samples) - n_samples // 2,
+            evidence.moves[point],
+        )
         found = Series("found", samples, evidence.profiles[point, move + n_places // 2], "steps")
         expected = Series("trained mean", samples, evidence.expected[point], "steps")
-        self._profile.show_chart(Chart(f"Profile of landmark {point}", [found, expected], "Pixels along the normal"))
+        self._profile.show_chart(
+            Chart(f"Profile of landmark {point}", [found, expected], "Pixels along the normal")
+        )
         costs = Series("cost", places, evidence.costs[point], "steps")
-        self._costs.show_chart(Chart("Mahalanobis distance", [costs], "Move along the normal", cursor=float(move)))
+        self._costs.show_chart(
+            Chart("Mahalanobis distance", [costs], "Move along the normal", cursor=float(move))
+        )
 
 
 class _ExpertPage(_Page):
     def build(self) -> None:
         session = self.state.session
         self._title = label()
-        self._patch = Canvas(session, lambda sketch: sketch.picture(self._evidence.patches[self._region], smooth=False))
+        self._patch = Canvas(
+            session,
+            lambda sketch: sketch.picture(self._evidence.patches[self._region], smooth=False),
+        )
         self._response = Canvas(session, self._paint_response)
-        views = row(_captioned("Its patch", self._patch), _captioned("Its response from starts around the landmark", self._response))
+        views = row(
+            _captioned("Its patch", self._patch),
+            _captioned("Its response from starts around the landmark", self._response),
+        )
         self.setLayout(column(self._title, (views, 1)))
 
     def show_evidence(self, evidence: ExpertEvidence) -> None:
@@ -105,7 +139,10 @@ class _ExpertPage(_Page):
         region = int(np.linalg.norm(points[evidence.landmarks] - points[picked], axis=1).argmin())
         self._evidence, self._region = evidence, region
         own = evidence.landmarks[region] == picked
-        self._title.setText(f"The expert of landmark {evidence.landmarks[region]}" + ("" if own else f" (landmark {picked} has none at this level)"))
+        self._title.setText(
+            f"The expert of landmark {evidence.landmarks[region]}"
+            + ("" if own else f" (landmark {picked} has none at this level)")
+        )
         self._patch.set_home(bounds_of(evidence.patches[region]))
         self._response.set_home(around(evidence.outlines[region], -0.2))
 
@@ -127,11 +164,23 @@ class _TexturePage(_Page):
 
     def show_evidence(self, evidence: TextureEvidence) -> None:
         self._textures.show_pictures((evidence.sampled, evidence.modelled, evidence.difference))
-        steps, level = self.state.inspection.steps, self.state.inspection.steps[self.state.index].level
-        tried = [(i, s.evidence.energy, s.accepted) for i, s in enumerate(steps) if s.level == level and isinstance(s.evidence, TextureEvidence)]
+        steps, level = (
+            self.state.inspection.steps,
+            self.state.inspection.steps[self.state.index].level,
+        )
+        tried = [
+            (i, s.evidence.energy, s.accepted)
+            for i, s in enumerate(steps)
+            if s.level == level and isinstance(s.evidence, TextureEvidence)
+        ]
         index, energy, accepted = np.array(tried).T
-        series = [Series("accepted", index[accepted > 0], energy[accepted > 0], "steps"), Series("refused", index[accepted == 0], energy[accepted == 0], "dots")]
-        self._energy.show_chart(Chart(f"E at level {level + 1}", series, "Step", cursor=self.state.index))
+        series = [
+            Series("accepted", index[accepted > 0], energy[accepted > 0], "steps"),
+            Series("refused", index[accepted == 0], energy[accepted == 0], "dots"),
+        ]
+        self._energy.show_chart(
+            Chart(f"E at level {level + 1}", series, "Step", cursor=self.state.index)
+        )
 
 
 class _FeaturePage(_Page):
@@ -139,9 +188,15 @@ class _FeaturePage(_Page):
         session = self.state.session
         self._views = {
             "Shape-free texture, and what drives the step": Canvas(session, self._paint_texture),
-            "gₛ  its gradient features": Canvas(session, lambda s: self._paint_cells(s, self._evidence.features, WHITE)),
-            "gₘ  the model's features": Canvas(session, lambda s: self._paint_cells(s, self._evidence.modelled, WHITE)),
-            "δg  more (orange) or less (blue) than the model": Canvas(session, self._paint_difference),
+            "gₛ  its gradient features": Canvas(
+                session, lambda s: self._paint_cells(s, self._evidence.features, WHITE)
+            ),
+            "gₘ  the model's features": Canvas(
+                session, lambda s: self._paint_cells(s, self._evidence.modelled, WHITE)
+            ),
+            "δg  more (orange) or less (blue) than the model": Canvas(
+                session, self._paint_difference
+            ),
         }
         parts = [_captioned(caption, view) for caption, view in self._views.items()]
         self.setLayout(column((row(parts[0], parts[3]), 1), (row(parts[1], parts[2]), 1)))
@@ -160,7 +215,9 @@ class _FeaturePage(_Page):
         self._paint_cells(sketch, difference, ORANGE)
         self._paint_cells(sketch, -difference, SKY, clear=False)
 
-    def _paint_cells(self, sketch: Sketch, cells: Array, colour: str, *, clear: bool = True) -> None:
+    def _paint_cells(
+        self, sketch: Sketch, cells: Array, colour: str, *, clear: bool = True
+    ) -> None:
         """Each cell as a stroke along its strongest edge, as long as that edge is strong."""
         evidence = self._evidence
         if clear:
@@ -169,6 +226,10 @@ class _FeaturePage(_Page):
         places = evidence.centres[:, None, None] + np.stack(np.meshgrid(offsets, offsets), -1)
         angles = cells.argmax(-1) * 2 * np.pi / N_CHANNELS
         strengths = (cells.max(-1) / 0.25).clip(0, 1)
-        strokes = np.stack([-np.sin(angles), np.cos(angles)], -1) * (strengths * CELL / 2)[..., None]
+        strokes = (
+            np.stack([-np.sin(angles), np.cos(angles)], -1) * (strengths * CELL / 2)[..., None]
+        )
         shown = strengths > 0.35
-        sketch.lines(np.stack([places - strokes, places + strokes], -2)[shown], colour, 1, halo=False)
+        sketch.lines(
+            np.stack([places - strokes, places + strokes], -2)[shown], colour, 1, halo=False
+        )

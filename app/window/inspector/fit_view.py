@@ -23,7 +23,9 @@ class FitView(Canvas):
         self._state = state
         self._grip: tuple[Pose, complex, bool] = (Pose(), 0j, False)
         self.setAccessibleName("The fit")
-        self.setToolTip("Drag the start, or its handle. Arrows move it; with Shift they turn and scale it.")
+        self.setToolTip(
+            "Drag the start, or its handle. Arrows move it; with Shift they turn and scale it."
+        )
         state.changed.connect(self._refresh)
         self._refresh()
 
@@ -42,7 +44,9 @@ class FitView(Canvas):
         draw_step(sketch, inspection, state.index, state.picked)
         sketch.dots(self._handle(), PINK, 6)
         sketch.badge(sketch.badge(10, 10, scene.title), 10, caption(inspection, state.index))
-        keys = {"Start": PINK, "Fit": SKY, "Evidence": ORANGE} | ({} if scene.truth is None else {"Truth": GREEN})
+        keys = {"Start": PINK, "Fit": SKY, "Evidence": ORANGE} | (
+            {} if scene.truth is None else {"Truth": GREEN}
+        )
         x = 10.0
         for name, colour in keys.items():
             x = sketch.badge(x, self.height() - 32 * sketch.weight, f"● {name}", colour)

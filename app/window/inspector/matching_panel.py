@@ -15,7 +15,7 @@ from .state import InspectorPanel, InspectorState
 
 
 class MatchingPanel(InspectorPanel):
-    """Matches the shape model to the step's proposed points, or else to the annotation or the fit."""
+    """Matches the shape model to the proposed points, or else to the annotation or the fit."""
 
     def __init__(self, state: InspectorState) -> None:
         super().__init__(state)
@@ -33,13 +33,23 @@ class MatchingPanel(InspectorPanel):
             self._target, name = step.evidence.proposed, "the points that the profiles propose"
         elif inspection.scene.truth is not None:
             self._target, name = inspection.scene.truth, "the annotation"
-        self._words.setText(f"The shape model (blue) is matched to {name} (orange), by turns in pose and in shape.")
+        self._words.setText(
+            f"The shape model (blue) is matched to {name} (orange), by turns in pose and in shape."
+        )
         params = np.zeros(shape.n_modes)
-        self._stages: list[tuple[str, Pose, Array]] = [("b = 0: the mean shape, at the start", inspection.scene.start, params)]
+        self._stages: list[tuple[str, Pose, Array]] = [
+            ("b = 0: the mean shape, at the start", inspection.scene.start, params)
+        ]
         for number, (pose, found) in enumerate(matching_rounds(shape, self._target), 1):
             self._stages.append((f"Round {number}, Eq. 5: the best pose for this b", pose, params))
             change = np.linalg.norm(found - params)
-            self._stages.append((f"Round {number}, Eq. 6–7: b from the points, changed by {change:.1e}", pose, found))
+            self._stages.append(
+                (
+                    f"Round {number}, Eq. 6–7: b from the points, changed by {change:.1e}",
+                    pose,
+                    found,
+                )
+            )
             params = found
         self._slider.set_range(0, len(self._stages) - 1)
         self._view.set_home(around(self._target, 0.25))

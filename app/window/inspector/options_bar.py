@@ -8,7 +8,10 @@ from ..controls import Choice, Slider, check, label, row
 from .state import InspectorState
 
 MAX_LEVELS = 8
-_STEP_LIMITS = {"Usual steps": None, **{f"≤ {n} step{'s' * (n > 1)} a level": n for n in (1, 2, 3, 5, 10, 20)}}
+_STEP_LIMITS = {
+    "Usual steps": None,
+    **{f"≤ {n} step{'s' * (n > 1)} a level": n for n in (1, 2, 3, 5, 10, 20)},
+}
 
 
 class OptionsBar(QWidget):
@@ -18,13 +21,29 @@ class OptionsBar(QWidget):
         super().__init__()
         self._state = state
         methods = {name: method for method, name in METHOD_NAMES.items()}
-        self._method = Choice("The method", methods, lambda method: state.refit(method=method, options=DEFAULT_OPTIONS))
-        self._levels = [check("", "Run this level; the number is the object's size in pixels", self._apply) for _ in range(MAX_LEVELS)]
+        self._method = Choice(
+            "The method",
+            methods,
+            lambda method: state.refit(method=method, options=DEFAULT_OPTIONS),
+        )
+        self._levels = [
+            check("", "Run this level; the number is the object's size in pixels", self._apply)
+            for _ in range(MAX_LEVELS)
+        ]
         self._modes = Slider("Modes", "How many shape modes the fit may use", (0, 1, 1))
         self._modes.moved.connect(self._apply)
         self._modes.setMaximumWidth(240)
         self._steps = Choice("The most steps at each level", _STEP_LIMITS, self._apply)
-        self.setLayout(row(self._method, label("Levels"), *self._levels, (self._modes, 1), self._steps, spacing=10))
+        self.setLayout(
+            row(
+                self._method,
+                label("Levels"),
+                *self._levels,
+                (self._modes, 1),
+                self._steps,
+                spacing=10,
+            )
+        )
         state.changed.connect(self._refresh)
         self._refresh()
 

@@ -6,7 +6,12 @@ from ...drawing.chart import Chart, Series
 from ..controls import chart_view, column, note, row
 from .state import InspectorPanel, InspectorState
 
-_TITLES = {"residual": "Residual", "step_size": "Step size (px)", "confidence": "Confidence", "error": "True error (%)"}
+_TITLES = {
+    "residual": "Residual",
+    "step_size": "Step size (px)",
+    "confidence": "Confidence",
+    "error": "True error (%)",
+}
 
 
 class PlotsPanel(InspectorPanel):
@@ -17,7 +22,10 @@ class PlotsPanel(InspectorPanel):
         self._views = {name: chart_view(self.session) for name in _TITLES}
         self._params = chart_view(self.session)
         a, b, c, d = self._views.values()
-        words = note("These measure the fit and do not drive it. The residual is the RMS of gₛ − gₘ in the colour texture model.")
+        words = note(
+            "These measure the fit and do not drive it. The residual is the RMS of gₛ − gₘ in "
+            "the colour texture model."
+        )
         self.setLayout(column(words, (row(a, b), 1), (row(c, d), 1), (self._params, 1), spacing=2))
 
     def refresh(self) -> None:
@@ -28,9 +36,14 @@ class PlotsPanel(InspectorPanel):
             if (values := inspection.measures.get(name)) is None:
                 view.show_chart(Chart("True error: no annotation"))
                 continue
-            series = [Series("taken", steps[accepted], values[accepted], "steps"), Series("refused", steps[~accepted], values[~accepted], "dots")]
+            series = [
+                Series("taken", steps[accepted], values[accepted], "steps"),
+                Series("refused", steps[~accepted], values[~accepted], "dots"),
+            ]
             y_range = (0.0, 1.0) if name == "confidence" else None
-            view.show_chart(Chart(_TITLES[name], series, "Step", y_range=y_range, cursor=index, legend=False))
+            view.show_chart(
+                Chart(_TITLES[name], series, "Step", y_range=y_range, cursor=index, legend=False)
+            )
         sigmas = inspection.steps[index].fit.params / inspection.model.shape.pca.sigmas
         bars = Series("b", np.arange(len(sigmas)) + 1, sigmas, "bars")
         self._params.show_chart(Chart("Shape parameters (σ)", [bars], "Mode", y_range=(-3.0, 3.0)))

@@ -14,17 +14,33 @@ class ResponsePanel(InspectorPanel):
     def __init__(self, state: InspectorState) -> None:
         super().__init__(state)
         self.view = chart_view(self.session)
-        self._parameter = Choice("The parameter to displace", {name: k for k, name in enumerate(POSE_NAMES)}, lambda _: self.refresh())
+        self._parameter = Choice(
+            "The parameter to displace",
+            {name: k for k, name in enumerate(POSE_NAMES)},
+            lambda _: self.refresh(),
+        )
         self._parameter.show_value(2)
-        words = note("One parameter is displaced from the right answer, and each level takes one step. Where its curve follows the diagonal, its R can be trusted.")
-        self.setLayout(column(words, row(label("Parameter"), self._parameter, STRETCH), (self.view, 1)))
+        words = note(
+            "One parameter is displaced from the right answer, and each level takes one step. "
+            "Where its curve follows the diagonal, its R can be trusted."
+        )
+        self.setLayout(
+            column(words, row(label("Parameter"), self._parameter, STRETCH), (self.view, 1))
+        )
 
     def refresh(self) -> None:
         inspection = self.state.inspection
         modes = [f"Shape mode {k + 1}" for k in range(min(N_MODES, inspection.model.shape.n_modes))]
         self._parameter.set_options({name: k for k, name in enumerate([*POSE_NAMES, *modes])})
         parameter, sizes = self._parameter.value, inspection.model.fitter(inspection.method).sizes
-        series = [Series(f"{size} px", *response(inspection, level, parameter)) for level, size in enumerate(sizes)]
-        unit = "σ" if parameter >= len(POSE_NAMES) else ("share", "radians", "object sizes", "object sizes")[parameter]
+        series = [
+            Series(f"{size} px", *response(inspection, level, parameter))
+            for level, size in enumerate(sizes)
+        ]
+        unit = (
+            "σ"
+            if parameter >= len(POSE_NAMES)
+            else ("share", "radians", "object sizes", "object sizes")[parameter]
+        )
         ideal = Series("ideal", series[0].x, series[0].x, "guide")
         self.view.show_chart(Chart("Predicted", [*series, ideal], f"True displacement ({unit})"))

@@ -19,16 +19,20 @@ def demo_inspection(model: Model, method: str, index: int = 40) -> Inspection:
     """A synthetic face with its true landmarks, from a start that is somewhat off."""
     points, texture = Demo(model).truth(index)
     start = model.shape.pose_of(points).after(DEMO_OFFSET)
-    return Inspection(model, method, Scene("Synthetic face", render(model, points, texture), start, points))
+    return Inspection(
+        model, method, Scene("Synthetic face", render(model, points, texture), start, points)
+    )
 
 
 def picture_inspection(model: Model, method: str, path: Path) -> Inspection:
-    """The largest face of a picture, with its annotation if it has one. Any thread may call this."""
+    """The largest face of a picture, with any annotation. Any thread may call this."""
     image = read_image(path)
     found = fit_picture(model, method, image)
     start = found[0].start if found else _centred(image.shape)
     near = found[0].fit.points if found else start.apply(model.shape.mean)
-    return Inspection(model, method, Scene(path.name, image, start, annotated_points(path, image, near)))
+    return Inspection(
+        model, method, Scene(path.name, image, start, annotated_points(path, image, near))
+    )
 
 
 def live_inspection(result: Result, *, synthetic: bool) -> Inspection:
@@ -38,16 +42,21 @@ def live_inspection(result: Result, *, synthetic: bool) -> Inspection:
     truth = Demo(model).truth(shot.index)[0] if synthetic else None
     if shot.path and result.attempt:
         truth = annotated_points(shot.path, shot.image, result.attempt.fit.points)
-    title = shot.path.name if shot.path else f"{'Synthetic frame' if synthetic else 'Frame'} {shot.index + 1}"
+    title = (
+        shot.path.name
+        if shot.path
+        else f"{'Synthetic frame' if synthetic else 'Frame'} {shot.index + 1}"
+    )
     return Inspection(model, result.settings.method, Scene(title, shot.image, start, truth))
 
 
 def moment_inspection(moment: Moment, *, synthetic: bool) -> Inspection:
-    """A remembered frame, from the start it had and on the pixels it had."""
+    """A remembered frame."""
     truth = Demo(moment.model).truth(moment.index)[0] if synthetic else None
-    title = f"{'Synthetic frame' if synthetic else 'Frame'} {moment.index + 1}" + ("" if moment.held else " (lost)")
-    scene = Scene(title, moment.picture, moment.attempt.start, truth, moment.picture_pose, moment.attempt.pyramid)
-    return Inspection(moment.model, moment.method, scene)
+    title = f"{'Synthetic frame' if synthetic else 'Frame'} {moment.index + 1}" + (
+        "" if moment.held else " (lost)"
+    )
+    return moment.inspection(title, truth)
 
 
 def _centred(shape: tuple[int, ...]) -> Pose:

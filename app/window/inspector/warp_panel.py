@@ -19,7 +19,9 @@ IMAGE, MEAN = 0, 1
 
 
 class _Side(Canvas):
-    def __init__(self, session: Session, draw: Callable[[Sketch], None], point_at: Callable[[Points], None]) -> None:
+    def __init__(
+        self, session: Session, draw: Callable[[Sketch], None], point_at: Callable[[Points], None]
+    ) -> None:
         super().__init__(session, draw, zoomable=True)
         self._point_at, self.at = point_at, np.zeros(2)
 
@@ -35,15 +37,24 @@ class WarpPanel(InspectorPanel):
 
     def __init__(self, state: InspectorState) -> None:
         super().__init__(state)
-        self._sides = [_Side(self.session, partial(self._paint, side), partial(self.point_at, side)) for side in (IMAGE, MEAN)]
+        self._sides = [
+            _Side(self.session, partial(self._paint, side), partial(self.point_at, side))
+            for side in (IMAGE, MEAN)
+        ]
         self._found: tuple[int, Array] | None = None
         self.readout = label()
-        words = note("Point at either picture. A pixel is α, β and γ parts of its triangle's corners (Eq. 9–11); the same parts of the same corners give its twin (Eq. 8).")
+        words = note(
+            "Point at either picture. A pixel is α, β and γ parts of its triangle's corners (Eq. "
+            "9–11); the same parts of the same corners give its twin (Eq. 8)."
+        )
         self.setLayout(column(words, (row(*self._sides), 1), self.readout))
 
     def refresh(self) -> None:
         self._inspection = inspection = self.state.inspection
-        mean, points = inspection.model.appearance.texture.frame, inspection.steps[self.state.index].fit.points
+        mean, points = (
+            inspection.model.appearance.texture.frame,
+            inspection.steps[self.state.index].fit.points,
+        )
         self._frames = replace(mean, vertices=points), mean
         self._texture = inspection.synthesis(self.state.index).pictures[0]
         self._sides[IMAGE].set_home(around(points, 0.05))
@@ -60,7 +71,8 @@ class WarpPanel(InspectorPanel):
                 view.at = weights @ frame.vertices[corners]
             (x, y), (u, v) = (view.at for view in self._sides)
             self.readout.setText(
-                f"Triangle {self._found[0]} {tuple(corners.tolist())} · α {weights[0]:.2f}  β {weights[1]:.2f}  γ {weights[2]:.2f} · ({x:.1f}, {y:.1f}) ↔ ({u:.1f}, {v:.1f})"
+                f"Triangle {self._found[0]} {tuple(corners.tolist())} · α {weights[0]:.2f}  β "
+                f"{weights[1]:.2f}  γ {weights[2]:.2f} · ({x:.1f}, {y:.1f}) ↔ ({u:.1f}, {v:.1f})"
             )
         for view in self._sides:
             view.update()

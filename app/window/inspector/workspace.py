@@ -29,8 +29,13 @@ from .warp_panel import WarpPanel
 
 STEP_MILLISECONDS = 600
 _PANELS = {
-    "Evidence": EvidencePanel, "Plots": PlotsPanel, "Matching": MatchingPanel, "Warp": WarpPanel,
-    "Prediction": ResponsePanel, "Compare": ComparePanel, "Basin": BasinPanel,
+    "Evidence": EvidencePanel,
+    "Plots": PlotsPanel,
+    "Matching": MatchingPanel,
+    "Warp": WarpPanel,
+    "Prediction": ResponsePanel,
+    "Compare": ComparePanel,
+    "Basin": BasinPanel,
 }
 
 
@@ -40,10 +45,15 @@ class InspectorWorkspace(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.state = state = InspectorState(session, demo_inspection(session.model, session.preferences.method))
+        self.state = state = InspectorState(
+            session, demo_inspection(session.model, session.preferences.method)
+        )
         self._moments: Sequence[Moment] = ()
         self._synthetic = False
-        self._loading, self._saving = Task(self, session.warned.emit), Task(self, session.warned.emit)
+        self._loading, self._saving = (
+            Task(self, session.warned.emit),
+            Task(self, session.warned.emit),
+        )
         self.view, self.tabs = FitView(state), QTabWidget()
         for name, panel in _PANELS.items():
             self.tabs.addTab(holder(column(panel(state), margin=4)), name)
@@ -53,9 +63,13 @@ class InspectorWorkspace(QWidget):
         self._play = button("Play", "Play the fit slowly", self._toggle_play, "K", checkable=True)
         self._step = Slider("Step", "Scrub through the fit", (0, 1, 1))
         self._step.moved.connect(lambda index: state.go_to(int(index)))
-        self.history = Slider("Frames ago", "Go back through the last five seconds of tracking", (0, 0, 1))
+        self.history = Slider(
+            "Frames ago", "Go back through the last five seconds of tracking", (0, 0, 1)
+        )
         self.history.moved.connect(self._recall)
-        self._loss = button("Last loss", "Go to the frame in which the face was last lost", self._recall_loss, "L")
+        self._loss = button(
+            "Last loss", "Go to the frame in which the face was last lost", self._recall_loss, "L"
+        )
         self._past = holder(row((self.history, 1), self._loss))
         self._past.hide()
         stepping = row(
@@ -63,7 +77,12 @@ class InspectorWorkspace(QWidget):
             button("‹", "One step back", lambda: state.go_to(state.index - 1), ","),
             button("›", "One step on", lambda: state.go_to(state.index + 1), "."),
             (self._step, 1),
-            button("Reset start", "Put the start back", lambda: state.move_start(state.original_start), "R"),
+            button(
+                "Reset start",
+                "Put the start back",
+                lambda: state.move_start(state.original_start),
+                "R",
+            ),
             spacing=6,
         )
         top = row(
@@ -72,10 +91,26 @@ class InspectorWorkspace(QWidget):
             button("Export…", "Write a strip, an animation and the numbers", self._ask_export, "E"),
             spacing=14,
         )
-        self.setLayout(column(top, (row((column((self.view, 1), stepping, self._past), 1), (card(self.tabs, margin=6), 1)), 1)))
+        self.setLayout(
+            column(
+                top,
+                (
+                    row(
+                        (column((self.view, 1), stepping, self._past), 1),
+                        (card(self.tabs, margin=6), 1),
+                    ),
+                    1,
+                ),
+            )
+        )
         shortcut(self.view, "]", lambda: self._pick_on(1), "Pick the next landmark")
         shortcut(self.view, "[", lambda: self._pick_on(-1), "Pick the previous landmark")
-        shortcut(self.view, "T", lambda: self.tabs.setCurrentIndex((self.tabs.currentIndex() + 1) % len(_PANELS)), "Show the next tab")
+        shortcut(
+            self.view,
+            "T",
+            lambda: self.tabs.setCurrentIndex((self.tabs.currentIndex() + 1) % len(_PANELS)),
+            "Show the next tab",
+        )
         self.setFocusProxy(self.view)
         state.changed.connect(self._refresh)
         session.model_changed.connect(self._use_model)
@@ -100,10 +135,15 @@ class InspectorWorkspace(QWidget):
         """Write the fit's files under a name that is not taken."""
         inspection = self.state.inspection
         stems = (f"{inspection.method}-{number}" for number in range(1, 10**6))
-        stem = next(stem for stem in stems if not any(path.exists() for path in trace_paths(folder, stem)))
+        stem = next(
+            stem for stem in stems if not any(path.exists() for path in trace_paths(folder, stem))
+        )
         with self._session.reporting():
             Outputs((), force=False).claim(trace_paths(folder, stem))
-            self._saving.run(lambda: export_trace(inspection, folder, stem), lambda _: self._session.said.emit(f"Wrote {stem}-* to {folder}"))
+            self._saving.run(
+                lambda: export_trace(inspection, folder, stem),
+                lambda _: self._session.said.emit(f"Wrote {stem}-* to {folder}"),
+            )
 
     def hideEvent(self, _: QHideEvent) -> None:
         self._play.setChecked(False)
@@ -143,7 +183,9 @@ class InspectorWorkspace(QWidget):
 
     def _pick_on(self, step: int) -> None:
         picked = self.state.picked
-        self.state.pick(0 if picked is None else (picked + step) % self.state.inspection.model.shape.n_points)
+        self.state.pick(
+            0 if picked is None else (picked + step) % self.state.inspection.model.shape.n_points
+        )
 
     def _toggle_play(self) -> None:
         self._timer.stop()

@@ -64,4 +64,6 @@ class FaceLearner(QObject):
 
     def _use(self, model: Model) -> None:
         self._session.set_model(model, self._session.model_path)
-        self._session.said.emit("Learned your face. It is kept only in memory, unless you choose Model > Save model as.")
+        self._session.said.emit(
+            "Learned your face. It is kept only in memory, unless you choose Model > Save model as."
+        )

@@ -60,7 +60,15 @@ class Player(QObject):
     def settings(self) -> Settings:
         """How the preferences say to track."""
         chosen = self._session.preferences
-        return Settings(self._session.model, chosen.method, chosen.max_faces, chosen.smoothing, chosen.field_of_view, chosen.min_size, synthesize=True)
+        return Settings(
+            self._session.model,
+            chosen.method,
+            chosen.max_faces,
+            chosen.smoothing,
+            chosen.field_of_view,
+            chosen.min_size,
+            synthesize=True,
+        )
 
     def open(self, spec: str, box: Box | None = None) -> None:
         """Switch to a source. If it cannot be opened, the old one plays on."""
@@ -68,7 +76,10 @@ class Player(QObject):
         mode = CameraMode(*chosen.camera_size, chosen.camera_rate)
         if (index := camera_number(spec)) is not None:
             Camera.ask_permission(index)
-        self._opening.run(lambda: open_source(spec, model, mode, patient=True), lambda source: self._play(spec, source, box))
+        self._opening.run(
+            lambda: open_source(spec, model, mode, patient=True),
+            lambda source: self._play(spec, source, box),
+        )
 
     def close(self) -> None:
         """End every thread, and finish every file."""
@@ -91,7 +102,9 @@ class Player(QObject):
             history.add(result)
 
         self.spec, self._session.result = spec, None
-        self.pipeline = Pipeline(source, self.settings(), live=True, on_result=deliver, on_end=self._ended.emit)
+        self.pipeline = Pipeline(
+            source, self.settings(), live=True, on_result=deliver, on_end=self._ended.emit
+        )
         if box is not None:
             self.pipeline.command(lambda tracker: tracker.start_from(box))
         self.pipeline.start()

@@ -35,7 +35,9 @@ class Recorder(QObject):
         self._saving = Task(self, session.warned.emit)
         self._export = Command(self)
         self._export.progressed.connect(lambda _, done: session.said.emit(f"Exporting… {done}%"))
-        self._export.ended.connect(lambda good, line: (session.said if good else session.warned).emit(line))
+        self._export.ended.connect(
+            lambda good, line: (session.said if good else session.warned).emit(line)
+        )
         self._watch = QTimer(self, interval=200)
         self._watch.timeout.connect(self._check)
         player.opened.connect(self.stop_all)
@@ -59,7 +61,11 @@ class Recorder(QObject):
         if (pipeline := self._player.pipeline) is None:
             return
         self._claim(kind, path)
-        sink: Sink = CsvSink(path, pipeline.settings, pipeline.source.name) if kind == CSV else VideoSink(path, pipeline.source.rate, self._drawer())
+        sink: Sink = (
+            CsvSink(path, pipeline.settings, pipeline.source.name)
+            if kind == CSV
+            else VideoSink(path, pipeline.source.rate, self._drawer())
+        )
         self._writers[kind] = pipeline.record(sink)
         self._watch.start()
         self._session.said.emit(f"Recording to {path}")
@@ -68,25 +74,51 @@ class Recorder(QObject):
     def snapshot(self) -> None:
         """Save the frame on screen, with its overlays."""
         result, draw = self._session.result, self._drawer()
-        if result and (path := self._session.ask_save(self._parent, "Save a snapshot", "snapshot.png")):
+        if result and (
+            path := self._session.ask_save(self._parent, "Save a snapshot", "snapshot.png")
+        ):
             with self._session.reporting():
                 self._claim("", path)
-                self._saving.run(lambda: write_image(path, draw(result)), lambda _: self._session.said.emit(f"Wrote {path}"))
+                self._saving.run(
+                    lambda: write_image(path, draw(result)),
+                    lambda _: self._session.said.emit(f"Wrote {path}"),
+                )
 
     def export(self, kind: str) -> None:
         """Track every frame of the open file in the background, as `facefit track` does."""
         with self._session.reporting():
-            require(self._player.kind not in (None, Kind.CAMERA), "A camera has no end to export to. Record it instead.")
+            require(
+                self._player.kind not in (None, Kind.CAMERA),
+                "A camera has no end to export to. Record it instead.",
+            )
             require(not self._export.running, "An export is running already.")
-            if path := self._session.ask_save(self._parent, "Export every frame to", Path(self._player.spec).stem + "-tracked" + kind):
+            if path := self._session.ask_save(
+                self._parent,
+                "Export every frame to",
+                Path(self._player.spec).stem + "-tracked" + kind,
+            ):
                 self._claim(kind, path)
                 chosen, model = self._session.preferences, self._session.model_path
                 options = {
-                    "csv" if kind == CSV else "video": path, "method": chosen.method, "max-faces": chosen.max_faces,
-                    "smoothing": chosen.smoothing, "min-size": chosen.min_size, "fov": chosen.field_of_view,
-                    "overlays": ",".join(chosen.layers), **({"model": model} if model else {}),
+                    "csv" if kind == CSV else "video": path,
+                    "method": chosen.method,
+                    "max-faces": chosen.max_faces,
+                    "smoothing": chosen.smoothing,
+                    "min-size": chosen.min_size,
+                    "fov": chosen.field_of_view,
+                    "overlays": ",".join(chosen.layers),
+                    **({"model": model} if model else {}),
                 }
-                self._export.run(["track", "--force", "--progress", *(f"--{k}={v}" for k, v in options.items()), "--", self._player.spec])
+                self._export.run(
+                    [
+                        "track",
+                        "--force",
+                        "--progress",
+                        *(f"--{k}={v}" for k, v in options.items()),
+                        "--",
+                        self._player.spec,
+                    ]
+                )
 
     def stop_all(self) -> None:
         """End both recordings."""
@@ -99,7 +131,11 @@ class Recorder(QObject):
         self.stop_all()
         self._watch.stop()
         self._saving.finish()
-        unfinished = ["The export was stopped before the end; what it wrote is readable"] if self._export.running else []
+        unfinished = (
+            ["The export was stopped before the end; what it wrote is readable"]
+            if self._export.running
+            else []
+        )
         self._export.cancel()
         for writer in self._closing:
             writer.wait()
@@ -114,7 +150,10 @@ class Recorder(QObject):
         if kind == VIDEO:
             check_video_name(path)
         elif kind == CSV:
-            require(path.exists() or not sidecar_path(path).exists(), f"{sidecar_path(path)} would be replaced; choose another name")
+            require(
+                path.exists() or not sidecar_path(path).exists(),
+                f"{sidecar_path(path)} would be replaced; choose another name",
+            )
 
     def _drawer(self) -> Callable[[Result], Image]:
         synthetic = self._player.kind == Kind.DEMO

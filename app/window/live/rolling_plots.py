@@ -41,7 +41,12 @@ class RollingPlots(QWidget):
             face = result.faces[0]
             values.append(result.syntheses[0].residual)
             if face.head is not None:
-                values += [*face.head[:3], face.eye_left or 0.0, face.eye_right or 0.0, face.mouth_open or 0.0]
+                values += [
+                    *face.head[:3],
+                    face.eye_left or 0.0,
+                    face.eye_right or 0.0,
+                    face.mouth_open or 0.0,
+                ]
         self._rows.append([result.shot.taken_at, *values, *[np.nan] * (8 - len(values))])
         while result.shot.taken_at - self._rows[0][0] > SECONDS:
             self._rows.popleft()
@@ -57,5 +62,8 @@ class RollingPlots(QWidget):
         self._turn = turn = (self._turn + 1) % len(_PLOTS)
         (title, names, y_range), table = _PLOTS[turn], np.array(self._rows)
         first = 1 + sum(len(earlier[1]) for earlier in _PLOTS[:turn])
-        series = [Series(name, table[:, 0] - table[-1, 0], table[:, first + k]) for k, name in enumerate(names)]
+        series = [
+            Series(name, table[:, 0] - table[-1, 0], table[:, first + k])
+            for k, name in enumerate(names)
+        ]
         self._views[turn].show_chart(Chart(title, series, x_range=(-SECONDS, 0.0), y_range=y_range))

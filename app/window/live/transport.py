@@ -30,7 +30,9 @@ class Transport(QWidget):
         self._position.setMinimumWidth(76)
         self._position.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._seeking = (self._play, back, forward, self._slider)
-        self.setLayout(row(self._play, back, forward, self._name, (self._slider, 1), self._position, spacing=6))
+        self.setLayout(
+            row(self._play, back, forward, self._name, (self._slider, 1), self._position, spacing=6)
+        )
         player.opened.connect(self.refresh)
 
     @property
@@ -43,7 +45,9 @@ class Transport(QWidget):
         source, playback, result = self._player.source, self._playback, self._session.result
         for widget in self._seeking:
             widget.setEnabled(playback is not None and playback.n_frames != 1)
-        name = result.shot.path.name if result and result.shot.path else source.name if source else ""
+        name = (
+            result.shot.path.name if result and result.shot.path else source.name if source else ""
+        )
         self._name.setText(name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 1]}…")
         self._play.setText("Play" if playback and playback.paused else "Pause")
         index = result.shot.index if result else 0

@@ -25,15 +25,22 @@ MIN_BOX = 12
 class VideoView(Canvas):
     """A click chooses a face. A drag draws a box to start from."""
 
-    def __init__(self, session: Session, player: Player, recorder: Recorder, learner: FaceLearner) -> None:
+    def __init__(
+        self, session: Session, player: Player, recorder: Recorder, learner: FaceLearner
+    ) -> None:
         super().__init__(session, self._paint, zoomable=True, hint="Waiting for a picture…")
         self._player, self._recorder, self._learner = player, recorder, learner
         self._band: list[Points] = []
         self.painted: deque[tuple[float, float, float]] = deque(maxlen=120)
         """For recent frames: when each was painted, how long that took, and its age by then."""
-        self._last: object = None
+        self._last_shot: object = None
         self.setAccessibleName("Video")
-        for signal in (player.advanced, player.opened, session.preferences_changed, recorder.changed):
+        for signal in (
+            player.advanced,
+            player.opened,
+            session.preferences_changed,
+            recorder.changed,
+        ):
             signal.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -51,7 +58,9 @@ class VideoView(Canvas):
             sketch.outline(Box.around(np.array(self._band)).corners, YELLOW, dashed=True)
 
         confidences = "  ".join(f"{face.confidence:.2f}" for face in result.faces[:4])
-        badges = {f"● {result.state.capitalize()}  {confidences}".strip(): _STATE_COLOURS[result.state]}
+        badges = {
+            f"● {result.state.capitalize()}  {confidences}".strip(): _STATE_COLOURS[result.state]
+        }
         if self._player.kind == Kind.DEMO:
             badges[SYNTHETIC] = YELLOW
         if self._recorder.is_recording(CSV) or self._recorder.is_recording(VIDEO):
@@ -60,9 +69,13 @@ class VideoView(Canvas):
         for text, colour in badges.items():
             x = sketch.badge(x, 10, text, colour)
         if (progress := self._learner.progress) is not None:
-            sketch.badge(10, self.height() - 32 * sketch.weight, f"Learning {progress:.0%} · turn your head, talk, smile and blink")
-        if result.shot is not self._last:
-            self._last, now = result.shot, time.perf_counter()
+            sketch.badge(
+                10,
+                self.height() - 32 * sketch.weight,
+                f"Learning {progress:.0%} · turn your head, talk, smile and blink",
+            )
+        if result.shot is not self._last_shot:
+            self._last_shot, now = result.shot, time.perf_counter()
             self.painted.append((now, now - began, now - result.shot.taken_at))
 
     def pressed(self, at: Points) -> None:

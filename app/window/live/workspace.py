@@ -40,7 +40,9 @@ class LiveWorkspace(QWidget):
         self._panel = Panel(session, self.recorder, self.learner, self.inspection_wanted.emit)
         self._beside = card(self._textures, width=150, margin=8)
         self._below = holder(column(self._transport, self._plots))
-        self.setLayout(row((column((row((self.video, 1), self._beside), 1), self._below), 1), self._panel))
+        self.setLayout(
+            row((column((row((self.video, 1), self._beside), 1), self._below), 1), self._panel)
+        )
         shortcut(self.video, "N", self._next_face, "Track the next face")
         self.setFocusProxy(self.video)
 
@@ -88,5 +90,9 @@ class LiveWorkspace(QWidget):
             if len(painted) > 1:
                 rate = f"{(len(painted) - 1) / np.ptp(painted[:, 0]):.0f}"
                 stages["paint"] = 1000 * np.median(painted[:, 1])
-            self.timed.emit(f"{rate} fps   " + " · ".join(f"{name} {ms:.1f}" for name, ms in stages.items()) + " ms")
+            self.timed.emit(
+                f"{rate} fps   "
+                + " · ".join(f"{name} {ms:.1f}" for name, ms in stages.items())
+                + " ms"
+            )
             self._stages, self._timed_at = [], now

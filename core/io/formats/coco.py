@@ -6,7 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import require
-from .record import HIDDEN, Fault, NotAnnotations, Record, as_shape, attempt, number, parse_json, read_text
+from .record import (
+    HIDDEN,
+    Fault,
+    NotAnnotations,
+    Record,
+    as_shape,
+    attempt,
+    number,
+    parse_json,
+    read_text,
+)
 
 
 def read(path: Path) -> Iterator[Record | Fault]:
@@ -34,7 +44,9 @@ def _lines_of(key: str, text: str) -> Iterator[int]:
         yield line
 
 
-def _record(line: int, annotation: Any, images: dict[str, Any], categories: dict[str, Any]) -> Record:
+def _record(
+    line: int, annotation: Any, images: dict[str, Any], categories: dict[str, Any]
+) -> Record:
     values = annotation.get("keypoints")
     require(values and len(values) % 3 == 0, "the keypoints are missing, or are not triples")
     pairs = [

@@ -53,10 +53,15 @@ def read(path: Path) -> Iterator[Record | Fault]:
     try:
         sax.parseString(path.read_bytes().lstrip(), collector)
     except SAXParseException as error:
-        raise LineError(error.getLineNumber() or 1, f"not valid XML: {error.getMessage()}") from error
+        raise LineError(
+            error.getLineNumber() or 1, f"not valid XML: {error.getMessage()}"
+        ) from error
     except (ValueError, LookupError) as error:
         raise LineError(1, f"XML that cannot be read safely: {error}") from error
-    names = sorted({name for box in collector.boxes for name in box.parts}, key=lambda name: natural_order(Path(name)))
+    names = sorted(
+        {name for box in collector.boxes for name in box.parts},
+        key=lambda name: natural_order(Path(name)),
+    )
     if not names:
         raise NotAnnotations("not a dlib dataset: no box has parts")
     for box in collector.boxes:

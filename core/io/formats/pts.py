@@ -16,7 +16,8 @@ def read(path: Path) -> Iterator[Record | Fault]:
 
 
 def _record(lines: list[tuple[int, str]]) -> Record:
-    declared, pairs = None, []
+    declared = None
+    pairs: list[tuple[float, float]] = []
     opening = next((line for line, text in lines if text.startswith("{")), None)
     for line, text in lines:
         if count := re.match(r"n_points\W*(\d+)", text, re.IGNORECASE):

@@ -118,5 +118,7 @@ def pair(text: str, line: int) -> tuple[float, float]:
 
 def as_shape(pairs: Sequence[Sequence[float]], declared: int | None = None) -> Points:
     """Pairs as points, checked against the count that the file declares."""
-    require(declared in (None, len(pairs)), f"{declared} points are declared, but {len(pairs)} follow")
+    require(
+        declared in (None, len(pairs)), f"{declared} points are declared, but {len(pairs)} follow"
+    )
     return np.array(pairs, np.float64).reshape(len(pairs), 2)

@@ -39,4 +39,6 @@ def _record(block: list[tuple[int, str]]) -> Record:
     require("LM" in values, "landmarks in three dimensions cannot be fitted to a picture")
     require(values.get("IMAGE"), "the record has no IMAGE= line")
     points = as_shape(pairs, int(values["LM"]))
-    return Record(block[0][0], values["IMAGE"], points, (), lambda p, _, height: p * (1, -1) + (0, height))
+    return Record(
+        block[0][0], values["IMAGE"], points, (), lambda p, _, height: p * (1, -1) + (0, height)
+    )

@@ -13,7 +13,17 @@ from pathlib import Path
 
 from ...arrays import Points
 from ...errors import require
-from .record import HIDDEN, Fault, LineError, NotAnnotations, Record, as_shape, attempt, number, read_text
+from .record import (
+    HIDDEN,
+    Fault,
+    LineError,
+    NotAnnotations,
+    Record,
+    as_shape,
+    attempt,
+    number,
+    read_text,
+)
 
 _SEPARATORS = ",;\t|"
 _MAX_TITLE_LINES = 50
@@ -36,7 +46,9 @@ def read(path: Path) -> Iterator[Record | Fault]:
     try:
         for row in rows:
             line = start + 1 + rows.line_num
-            if "".join(row).strip() and not (row[0].startswith("#") and len(row) < len(columns.pairs)):
+            if "".join(row).strip() and not (
+                row[0].startswith("#") and len(row) < len(columns.pairs)
+            ):
                 yield attempt(line, _record, line, [cell.strip() for cell in row], columns)
     except csv.Error as error:
         raise LineError(start + 1 + rows.line_num, f"not valid CSV: {error}") from error
@@ -67,7 +79,9 @@ def _columns(header: list[str], line: int) -> _Columns | None:
     for key in keys:
         if len(points[key]) < 2:
             raise LineError(line, f"the column {header[min(points[key].values())]} has no partner")
-    name = min(others, key=lambda c: (not _NAME.search(header[c]), "name" not in header[c], not header[c]))
+    name = min(
+        others, key=lambda c: (not _NAME.search(header[c]), "name" not in header[c], not header[c])
+    )
     pairs = [(points[key]["x"], points[key]["y"]) for key in keys]
     return _Columns(name, pairs, max(column for column, title in enumerate(header) if title) + 1)
 
@@ -89,8 +103,12 @@ def dumps(shapes: Iterable[tuple[str, Points]]) -> str:
     writer = csv.writer(text, lineterminator="\n")
     for image, points in shapes:
         if not text.tell():
-            writer.writerow(["name", *(f"{axis}{i:02}" for i in range(len(points)) for axis in "xy")])
+            writer.writerow(
+                ["name", *(f"{axis}{i:02}" for i in range(len(points)) for axis in "xy")]
+            )
         # A spreadsheet would run a name such as "=1+1.jpg"; as a path, "./" changes nothing.
         name = image if image[0].isalnum() or image[0] == "." else f"./{image}"
-        writer.writerow([name, *("" if math.isnan(v) else f"{v:.3f}" for v in points.ravel().tolist())])
+        writer.writerow(
+            [name, *("" if math.isnan(v) else f"{v:.3f}" for v in points.ravel().tolist())]
+        )
     return text.getvalue()

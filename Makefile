@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: run test check benchmark model qt-libraries
+
+run: .venv/app qt-libraries
+	@if $(BIN)/python -c 'from facefit.app.qt import has_display; raise SystemExit(not has_display())'; then \
+		$(BIN)/facefit; \
+	else \
+		out=demo-output/$$(date +%Y%m%d-%H%M%S); \
+		echo "There is no display, so the demo is tracked into $$out instead."; \
+		$(BIN)/facefit track demo --csv $$out/demo.csv --video $$out/demo.mp4; \
+	fi
+
+test: .venv/dev qt-libraries
+	$(BIN)/pytest --numprocesses 2
+
+# mypy and import-linter need the folders under their installed name, which a link gives them.
+check: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@mkdir -p .venv/checked && ln -sfn ../.. .venv/checked/facefit
+	cd .venv/checked && ../bin/mypy --config-file ../../pyproject.toml -p facefit.core -p facefit.app
+	cd .venv/checked && ../bin/lint-imports --no-cache ../../pyproject.toml
+
+benchmark: .venv/dev
+	$(BIN)/python benchmarks/run.py
+
+model: .venv/app
+	$(BIN)/facefit train "$(FACEFIT_DATA)/faces/train" --out models/face68.npz --seed 0 --force \
+		--licence "Non-commercial use only: trained on 300-W"
+
+# As root on Debian or Ubuntu, install what Qt lacks. Anyone else is told the command when Qt starts.
+qt-libraries: .venv/app
+	@if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+		packages=$$($(BIN)/python -c 'from facefit.app.qt import DEBIAN_PACKAGES as p; print(p)'); \
+		apt-get install --simulate $$packages 2>&1 | grep -Eq '^(Inst|E:)' || exit 0; \
+		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$packages >/dev/null; \
+	fi
+
+.venv/app: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "facefit needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(PIP) --editable .
+	@touch $@
+
+.venv/dev: .venv/app
+	$(PIP) --editable '.[dev]'
+	@touch $@

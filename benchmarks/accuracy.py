@@ -1,0 +1,69 @@
+"""The error on the test faces, with every system started from the same detections."""
+
+import numpy as np
+from data import CACHE, annotations
+from rivals import STOCK_PREDICTOR, ask, digest
+
+from facefit.app.drawing.chart import render_chart
+from facefit.app.drawing.report import cumulative_chart
+from facefit.app.qt import start_qt
+from facefit.core import Box, HogDetector
+from facefit.core.io.images import read_image, write_image
+from facefit.core.methods import Method
+from facefit.core.tracking.attempt import attempt
+from facefit.core.training.detection import matching_box
+from facefit.core.training.evaluation import FAILURE
+
+
+def tables(model):
+    detector, tested, training = (
+        HogDetector(),
+        annotations("faces/test/lfpw"),
+        annotations("faces/train"),
+    )
+    boxes = [matching_box(detector, read_image(item.image), item.points()) for item in tested]
+    found, boxes = zip(
+        *((item, box) for item, box in zip(tested, boxes, strict=True) if box), strict=True
+    )
+    starts = [box.pose.after(model.detector_start) for box in boxes]
+    fits = {
+        str(method): [
+            attempt(model, method, read_image(item.image), start).fit.points
+            for item, start in zip(found, starts, strict=True)
+        ]
+        for method in Method
+    }
+
+    job = {"paths": [str(item.image) for item in found], "boxes": boxes}
+    taught = {
+        "train_paths": [str(item.image) for item in training],
+        "train_points": [item.points() for item in training],
+    }
+    cache = CACHE / f"dlib-{digest(taught['train_points'])}.dat"
+    # menpofit expects a box tight around the landmarks, so it gets the one around our start.
+    tight = [Box.around(start.apply(model.shape.mean)) for start in starts]
+    answers = {
+        "dlib, retrained": ask(
+            "dlib", "stills", **job, **taught, mirror=model.scheme.mirror_order, cache=str(cache)
+        ),
+        "menpofit": ask("menpofit", "stills", keep=True, **job, **taught, tight_boxes=tight),
+        "dlib, stock (has seen these)": ask("dlib", "stills", **job, stock=str(STOCK_PREDICTOR)),
+    }
+    fits |= {name: answer["points"] for name, answer in answers.items() if answer}
+    truths = np.array([item.points() for item in found])
+    errors = {
+        name: model.scheme.point_errors(np.array(points), truths).mean(1)
+        for name, points in fits.items()
+    }
+
+    start_qt(display=False)
+    plotted = {name: values for name, values in errors.items() if "classic" not in name}
+    write_image(CACHE / "cumulative-error.png", render_chart(cumulative_chart(plotted)))
+    rows = {
+        name: {"mean": e.mean(), "median": np.median(e), "failures (%)": 100 * np.mean(e > FAILURE)}
+        for name, e in errors.items()
+    }
+    yield (
+        f"Error on the {len(found)} detected of {len(tested)} test faces",
+        rows | {n: None for n, a in answers.items() if not a},
+    )

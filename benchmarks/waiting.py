@@ -1,0 +1,127 @@
+"""Everything else that a user waits for: starting, exporting, searching, and the window."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import cycle, islice
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from data import CACHE, data_path, shots
+
+from facefit.app.qt import has_display
+from facefit.core.io.video_writer import VideoWriter
+from facefit.core.pipeline.result import Settings
+from facefit.core.pipeline.stage import Stage
+
+FACEFIT = [sys.executable, "-m", "facefit.app"]
+DECODE = "import sys, cv2\nvideo = cv2.VideoCapture(sys.argv[1])\nwhile video.read()[0]: pass"
+
+
+def wall_seconds(*command, n_runs=1):
+    times = []
+    for _ in range(n_runs):
+        began = time.perf_counter()
+        subprocess.run(command, check=True, capture_output=True)
+        times.append(time.perf_counter() - began)
+    return float(np.median(times))
+
+
+def looped(clip, seconds):
+    """The clip's own packets, repeated."""
+    path = CACHE / f"looped-{clip}"
+    if not path.exists():
+        with av.open(path, "w") as target:
+            stream, offset = None, 0
+            while stream is None or offset * stream.time_base < seconds:
+                with av.open(data_path("videos") / clip) as source:
+                    video = source.streams.video[0]
+                    stream = stream or target.add_stream_from_template(video)
+                    for packet in filter(lambda packet: packet.size, source.demux(video)):
+                        packet.pts, packet.dts, packet.stream = (
+                            packet.pts + offset,
+                            packet.dts + offset,
+                            stream,
+                        )
+                        target.mux(packet)
+                    offset += video.duration
+    return path
+
+
+def at_720p60():
+    path = CACHE / "720p60.mp4"
+    if not path.exists():
+        writer = VideoWriter(path, 60)
+        for shot in shots("hand-over-face.mp4"):
+            writer.write(cv2.resize(shot.image, (1280, 720)), shot.index / 60)
+        writer.close()
+    return path
+
+
+def search_load(model, clip, max_faces):
+    """Per cent of a core that the live tracking stage uses at 30 fps, over five seconds."""
+    settings, frames = Settings(model, max_faces=max_faces), list(islice(shots(clip), 150))
+    stage = Stage(settings, live=True)
+    stage.process(frames[0], settings, hurried=False)
+    began, cpu = time.perf_counter(), time.process_time()
+    for index, shot in enumerate(islice(cycle(frames), 150)):
+        time.sleep(max(began + index / 30 - time.perf_counter(), 0))
+        stage.process(shot, settings, hurried=True)
+    stage.close()
+    return 100 * (time.process_time() - cpu) / (time.perf_counter() - began)
+
+
+def in_window(seconds, *sources, **environment):
+    began, script = time.time(), Path(__file__).with_name("window.py")
+    done = subprocess.run(
+        [sys.executable, script, str(seconds), *sources],
+        env=os.environ | environment,
+        capture_output=True,
+        check=True,
+    )
+    figures = json.loads(done.stdout)
+    return {
+        "window up (s)": figures.pop("shown") - began,
+        "tracking (s)": figures.pop("tracking") - began,
+        **figures,
+    }
+
+
+def tables(model):
+    long, faces = looped("selfie-glasses-720p.mp4", 300), data_path("faces/test/lfpw")
+    with tempfile.TemporaryDirectory() as folder:
+        seconds = {
+            "facefit --help": wall_seconds(*FACEFIT, "--help", n_runs=7),
+            "decoding five minutes of 720p": wall_seconds(sys.executable, "-c", DECODE, long),
+            "track --csv on the same": wall_seconds(
+                *FACEFIT, "track", long, "--csv", f"{folder}/a.csv"
+            ),
+            "fit, 224 pictures": wall_seconds(*FACEFIT, "fit", faces, "--out", folder),
+            "evaluate, 224 pictures": wall_seconds(*FACEFIT, "evaluate", faces),
+        }
+        yield "Commands", {name: {"seconds": value} for name, value in seconds.items()}
+        searches = {
+            "an empty scene": ("no-face.mp4", 1),
+            "a second face": ("webcam-backlit.wmv", 2),
+        }
+        yield (
+            "Searching, live",
+            {name: {"% of a core": search_load(model, *case)} for name, case in searches.items()},
+        )
+        if not has_display():
+            yield "The window", {"needs a display": None}
+            return
+        ordinary = data_path("videos/webcam-backlit.wmv")
+        yield (
+            "The window, every overlay on",
+            {
+                "640×480, 15 fps": in_window(12, ordinary),
+                "720p, 60 fps": in_window(12, at_720p60()),
+                "first launch": in_window(1, ordinary, NUMBA_CACHE_DIR=folder),
+            },
+        )

@@ -1,0 +1,240 @@
+import csv
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import cv2
+import numpy as np
+import pytest
+from generated import error, face_scene
+
+from facefit.core.geometry.pose import Pose
+from facefit.core.io.annotations import read_dataset
+from facefit.core.io.demo import Demo
+from facefit.core.io.sources import VideoFile
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
+
+
+def rows_of(path):
+    with path.open() as file:
+        return [{key: float(value) for key, value in row.items()} for row in csv.DictReader(file)]
+
+
+def points_of(row):
+    return np.array([(row[f"x_{i}"], row[f"y_{i}"]) for i in range(68)])
+
+
+def test_track_writes_csv_json_lines_video_and_snapshots(facefit, model, clip, tmp_path):
+    done = facefit(
+        "track",
+        clip,
+        "--csv",
+        "a.csv",
+        "--jsonl",
+        "--video",
+        "a.mp4",
+        "--snapshots",
+        "s",
+        "--every",
+        "0.5",
+        "--overlays",
+        "landmarks",
+    )
+    rows, lines = (
+        rows_of(tmp_path / "a.csv"),
+        [json.loads(line) for line in done.stdout.splitlines()],
+    )
+    assert list(rows[0])[:11] == [
+        "frame",
+        "face_id",
+        "timestamp",
+        "confidence",
+        "success",
+        "pose_Tx",
+        "pose_Ty",
+        "pose_Tz",
+        "pose_Rx",
+        "pose_Ry",
+        "pose_Rz",
+    ]
+    assert {"eye_left", "eye_right", "blink", "mouth_open", "shape_0"} < set(rows[0])
+    assert len(rows) == len(lines) == 30
+    for index, (row, line) in enumerate(zip(rows, lines, strict=True)):
+        assert (row["frame"], row["success"]) == (index + 1, 1)
+        assert row["timestamp"] == pytest.approx(index / 30, abs=1e-3)
+        assert error(model, points_of(row), Demo(model).truth(index)[0]) < 3
+        (face,) = line["faces"]
+        assert np.allclose(face["points"], points_of(row), atol=0.011)
+        assert np.degrees([row["pose_Rx"], row["pose_Ry"], row["pose_Rz"]]) == pytest.approx(
+            [face["head"][k] for k in ("pitch", "yaw", "roll")], abs=0.02
+        )
+    assert json.loads((tmp_path / "a.json").read_text())["model_id"] == model.fingerprint
+    drawn = list(iter(VideoFile(tmp_path / "a.mp4").read, None))
+    assert [shot.timestamp for shot in drawn] == pytest.approx(
+        [row["timestamp"] for row in rows], abs=2e-3
+    )
+    x, y = np.rint(points_of(rows[15])[8]).astype(int)
+    assert cv2.imread(str(tmp_path / "s" / "frame-000016.png"))[y, x].min() > 230
+    assert len(list((tmp_path / "s").iterdir())) == 2
+
+
+def test_a_folder_gives_a_row_for_each_face_or_for_none(facefit, model, tmp_path):
+    (tmp_path / "in").mkdir()
+    for name, poses in (("1", [Pose(150, 240, 150), Pose(480, 240, 110)]), ("2", [])):
+        cv2.imwrite(str(tmp_path / "in" / f"{name}.png"), face_scene(model, *poses)[0])
+    facefit("track", "in", "--csv", "a.csv", "--max-faces", "3")
+    assert [(r["frame"], r["face_id"], r["success"]) for r in rows_of(tmp_path / "a.csv")] == [
+        (1, 0, 1),
+        (1, 1, 1),
+        (2, 0, 0),
+    ]
+
+
+def test_a_batch_carries_on_past_a_bad_file(facefit, clip, tmp_path):
+    shutil.copy(clip, tmp_path / "second.mp4")
+    (tmp_path / "bad.mp4").write_text("text")
+    done = facefit("track", clip, "bad.mp4", "second.mp4", "--out", "o", status=1)
+    assert "bad.mp4: not a video" in done.stderr and "2 of 3" in done.stderr
+    assert (tmp_path / "o/clip.csv").read_text() == (tmp_path / "o/second.csv").read_text()
+    assert not (tmp_path / "o/bad.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("track gone.mp4 --csv a.csv", "no such file"),
+        ("track empty.mp4 --csv a.csv", "empty"),
+        ("track text.mp4 --csv a.csv", "not a video"),
+        ("track text.txt --csv a.csv", "not a video"),
+        ("track text.png --csv a.csv", "not a picture"),
+        ("track 77 --csv a.csv", "not connected"),
+        ("track demo", "where the results go"),
+        ("track demo --csv text.txt", "--force"),
+        ("track demo --csv text.txt/a.csv", "not a folder"),
+        ("track text.mp4 --video text.mp4 --force", "also an input"),
+        ("track demo --csv a.json", "two outputs"),
+        ("track demo --csv a.csv --smoothing 7", "0 to 1"),
+        ("track demo --video a.gif", ".mp4"),
+        ("fit text.png --out o", "not a picture"),
+        ("fit text.png --out o --box 1,2,3", "four numbers"),
+        ("evaluate text.txt", "not an annotation file"),
+        ("train . --out m.npz", "no annotations"),
+        ("info text.txt", "not a facefit model"),
+        ("live", "no display"),
+    ],
+)
+def test_bad_input_gets_one_clear_line_and_changes_nothing(facefit, tmp_path, arguments, cause):
+    (tmp_path / "empty.mp4").touch()
+    for name in ("text.mp4", "text.png", "text.txt"):
+        (tmp_path / name).write_text("Just some words.\n" * 500)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    (line,) = facefit(*arguments.split(), status=1).stderr.splitlines()
+    assert cause in line
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_name_cannot_steer_the_terminal(facefit):
+    assert "\\x1b[2J[bold]" in facefit("info", "\x1b[2J[bold]", status=1).stderr
+
+
+def test_a_picture_past_the_limit_is_refused_from_its_header(facefit, tmp_path):
+    (tmp_path / "huge.pgm").write_bytes(b"P5 20000 20000 255\n" + bytes(100))
+    assert "megapixels" in facefit("fit", "huge.pgm", "--out", "o", status=1).stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="X11 only")
+def test_a_display_that_does_not_answer_is_not_an_abort(facefit, headless):
+    assert (
+        "Qt cannot start"
+        in facefit("live", "demo", status=1, env=headless | {"DISPLAY": ":4321"}).stderr
+    )
+
+
+def test_commands_that_draw_nothing_never_import_qt(facefit, clip, headless):
+    tracing = headless | {"PYTHONPROFILEIMPORTTIME": "1"}
+    imports = facefit("track", clip, "--csv", "a.csv", env=tracing).stderr
+    assert "numba" in imports and "PySide6" not in imports
+    assert "numpy" not in facefit("--help", env=tracing).stderr
+
+
+@posix
+def test_ctrl_c_leaves_readable_files(tmp_path, headless):
+    command = [
+        sys.executable,
+        "-m",
+        "facefit.app",
+        "track",
+        "demo",
+        "--csv",
+        "a.csv",
+        "--video",
+        "a.mp4",
+    ]
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=headless, stderr=subprocess.PIPE, text=True
+    ) as process:
+        while process.poll() is None and not (tmp_path / "a.csv").exists():
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        assert "Ctrl-C" in process.stderr.read() and process.wait() == 130
+    assert (
+        0
+        < len(rows_of(tmp_path / "a.csv"))
+        == len(list(iter(VideoFile(tmp_path / "a.mp4").read, None)))
+        < 360
+    )
+
+
+@posix
+@pytest.mark.parametrize(("option", "name"), [("--csv", "a.csv"), ("--video", "a.mp4")])
+def test_a_full_disk_is_reported_and_leaves_what_was_written(facefit, clip, tmp_path, option, name):
+    import resource
+
+    facefit("track", clip, "--video", "warm.mp4")  # so that no kernel has yet to be cached
+    done = facefit(
+        "track",
+        "demo",
+        option,
+        name,
+        status=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (250_000,) * 2),
+    )
+    assert f"{name}: writing stopped" in done.stderr
+    kept = (
+        rows_of(tmp_path / name)
+        if option == "--csv"
+        else list(iter(VideoFile(tmp_path / name).read, None))
+    )
+    assert 10 < len(kept) < 360
+
+
+@pytest.mark.parametrize("method", ["asm", "aam-classic"])
+def test_fit_writes_the_largest_face_first_with_its_trace(facefit, model, tmp_path, method):
+    frame, truths = face_scene(model, Pose(480, 240, 110), Pose(150, 240, 150))
+    cv2.imwrite(str(tmp_path / "two.png"), frame)
+    facefit("fit", "two.png", "--out", "o", "--trace", "t", "--method", method)
+    first, second = (
+        item.points()
+        for item in read_dataset([tmp_path / "o/two.pts", tmp_path / "o/two_2.pts"]).annotations
+    )
+    assert error(model, first, truths[1]) < 5 and error(model, second, truths[0]) < 5
+    trace = json.loads((tmp_path / "t/two-trace.json").read_text())
+    assert np.allclose(trace["points"], first, atol=1e-3)
+    assert len(cv2.imreadanimation(str(tmp_path / "t/two-fit.gif"))[1].frames) > 3
+    assert cv2.imread(str(tmp_path / "t/two-strip.png")).std() > 10
+    facefit("fit", "two.png", "--out", "o", status=1)
+
+
+def test_evaluate_reports_in_json_and_pictures(facefit, kites, kite_model_path, tmp_path):
+    (kites / "kite03.pts").write_text("1 2\n3 nan\n")
+    done = facefit("evaluate", kites, "--model", kite_model_path, "--json", "--report", "r")
+    figures = json.loads(done.stdout)
+    assert (figures["n_images"], figures["n_fitted"], figures["failure_rate"]) == (14, 14, 0)
+    assert 0 < figures["mean_error"] < 1 and 0 < figures["median_error"] < 1
+    assert "kite03.pts:2" in done.stderr and "Used 14 of 15" in done.stderr
+    assert [cv2.imread(str(path)).std() > 5 for path in (tmp_path / "r").iterdir()] == [True] * 3

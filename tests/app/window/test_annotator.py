@@ -1,0 +1,99 @@
+import cv2
+import numpy as np
+import pytest
+from acting import click, drag, drop, press
+from generated import error, face_scene, kite
+
+from facefit.core.geometry.pose import Pose
+from facefit.core.io.annotations import read_dataset
+
+
+@pytest.fixture
+def annotate(window, until):
+    def open_folder(folder):
+        before = window.annotator.document
+        press(window, "Ctrl+4")
+        drop(window, folder)
+        until(lambda: window.annotator.document is not before and window.annotator.page)
+        return window.annotator
+
+    return open_folder
+
+
+def test_a_proposal_is_pinned_refitted_undone_and_saved(window, annotate, model, tmp_path, until):
+    frame, (truth,) = face_scene(model, Pose(320, 240, 220))
+    cv2.imwrite(str(tmp_path / "a.png"), frame)
+    annotator = annotate(tmp_path)
+    until(lambda: len(annotator.page.marks.points))
+    proposed = annotator.page.marks.points
+    assert error(model, proposed, truth) < 3 and len(list(tmp_path.iterdir())) == 1
+
+    drag(annotator.view, proposed[8], proposed[8] + (0, 20))
+    moves = annotator.page.marks.points - proposed
+    assert moves[8] == pytest.approx((0, 20), abs=1) and moves[7, 1] > 10 > abs(moves[27, 1])
+    drag(annotator.view, proposed[0] + moves[0], proposed[0] - (15, 0))
+    assert annotator.page.marks.points[8] == pytest.approx(proposed[8] + moves[8])
+    press(window, "Ctrl+Z", "Ctrl+Z")
+    assert annotator.page.marks.points is proposed
+    press(window, "Ctrl+Shift+Z", "Return")
+    assert np.allclose(
+        read_dataset([tmp_path]).annotations[0].points(), proposed + moves, atol=1e-3
+    )
+
+
+def test_a_new_scheme_is_placed_from_nothing_and_a_draft_survives(
+    window, annotate, tmp_path, until
+):
+    for seed in range(2):
+        cv2.imwrite(str(tmp_path / f"{seed}.png"), kite(seed)[0])
+    annotator, truth = annotate(tmp_path), kite(0)[1]
+    for point in truth[:4]:
+        click(annotator.view, point)
+    annotate(tmp_path)
+    for point in truth[4:]:
+        click(annotator.view, point)
+    press(window, "Return")
+    until(
+        lambda: (
+            annotator.page
+            and annotator.page.image.name == "1.png"
+            and len(annotator.page.marks.points) == 10
+        )
+    )
+    (saved,) = read_dataset([tmp_path]).annotations
+    assert np.abs(saved.points() - truth).max() < 0.5
+
+
+def test_an_edit_stands_in_for_the_original_which_is_untouched(window, annotate, kites):
+    original, annotator = (kites / "kite00.pts").read_bytes(), annotate(kites)
+    press(window, "]", "Shift+Right")
+    dataset = read_dataset([kites])
+    (edit,) = (item for item in dataset.annotations if item.image.name == "kite00.png")
+    assert (kites / "kite00.pts").read_bytes() == original and len(dataset.annotations) == 15
+    assert np.flatnonzero(np.abs(edit.points() - kite(0)[1]).ravel() > 0.01).tolist() == [0]
+    assert annotator.page.marks.finished
+
+
+def test_the_live_frame_is_added_only_when_asked(window, annotate, kites, until):
+    annotator, shown = annotate(kites), window.session.result.shot.image
+    press(window, "A")
+    assert np.array_equal(cv2.imread(str(annotator.document.pages[-1].image)), shown)
+
+
+def test_training_is_cancelled_or_used_at_once_while_the_window_stays_live(
+    window, annotate, kites, tmp_path, until, answer
+):
+    training, target = annotate(kites).training, tmp_path / "kites.npz"
+    answer(target)
+    press(window, "Ctrl+T")
+    until(lambda: "Used 15 of 15" in training.log.toPlainText())
+    press(window, "Ctrl+T")
+    assert not training.command.running and not target.exists()
+
+    frames = []
+    window.live.player.advanced.connect(lambda: frames.append(training.command.running))
+    training.train(target, 0.2)
+    until(lambda: window.session.model.card.name == "kites")
+    assert sum(frames) > 10
+    until(lambda: window.session.result and window.session.result.faces)
+    assert len(window.session.result.faces[0].points) == 10

@@ -1,0 +1,202 @@
+import csv
+import json
+import os
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from acting import click, drag, drop, pixels, press
+from generated import error, face_scene
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QLabel
+from stand_in import Device
+
+from facefit.app.window.main_window import MainWindow
+from facefit.app.window.preferences import Preferences, load_preferences
+from facefit.core import load_model
+from facefit.core.geometry.pose import Pose
+from facefit.core.io.demo import Demo
+from facefit.core.io.sources import VideoFile
+
+
+def pause(window, until, qtbot):
+    press(window, "K")
+    qtbot.wait(300)
+    until(lambda: window.session.result.faces)
+
+
+def test_with_no_camera_it_says_so_and_tracks_the_demo(open_window, model):
+    window = open_window()
+    result = window.session.result
+    assert "No camera" in window.warning.text() and window.warning.isVisible()
+    assert error(model, result.faces[0].points, Demo(model).truth(result.shot.index)[0]) < 3
+
+
+def test_keys_switch_the_method_without_losing_the_track(window, until):
+    for key, method in zip("2341", ("asm", "aam-classic", "asm-classic", "aam"), strict=True):
+        press(window, key)
+        until(lambda method=method: window.session.result.settings.method == method)
+        assert [face.id for face in window.session.result.faces] == [0]
+
+
+def test_each_overlay_changes_the_picture_and_is_remembered(window, until, qtbot):
+    pause(window, until, qtbot)
+    for key in "LCMBTH":
+        before = pixels(window.live.video)
+        press(window, key)
+        assert (pixels(window.live.video) != before).any(), key
+    window.close()
+    assert sorted(load_preferences()[0].layers) == ["box", "measures"]
+
+
+def test_a_dropped_video_pauses_and_steps(window, clip, until, qtbot):
+    drop(window, clip)
+    until(lambda: window.live.player.spec == str(clip) and window.session.result)
+    pause(window, until, qtbot)
+    window.live.player.source.seek(12)
+    until(lambda: window.session.result.shot.index == 12)
+    press(window, ",")
+    until(lambda: window.session.result.shot.index == 11)
+    assert window.session.result.shot.timestamp == pytest.approx(11 / 30, abs=1e-3)
+
+
+def test_a_bad_file_is_named_in_plain_text_and_the_old_source_plays_on(window, tmp_path, until):
+    (tmp_path / "<h1>x.mp4").write_text("words")
+    drop(window, tmp_path / "<h1>x.mp4")
+    until(window.warning.isVisible)
+    assert "<h1>x.mp4: not a video" in window.warning.text() and window.live.player.spec == "demo"
+    press(window, "Ctrl+2", "Ctrl+3", "Ctrl+4")
+    assert {label.textFormat() for label in window.findChildren(QLabel)} == {
+        Qt.TextFormat.PlainText
+    }
+
+
+def test_a_click_chooses_a_face_and_a_drawn_box_starts_one(open_window, model, tmp_path, until):
+    frame, truths = face_scene(model, Pose(130, 240, 150), Pose(500, 240, 110), Pose(320, 90, 36))
+    cv2.imwrite(str(tmp_path / "a.png"), frame)
+    window = open_window(tmp_path / "a.png")
+    click(window.live.video, (500, 240))
+    until(lambda: error(model, window.session.result.faces[0].points, truths[1]) < 4)
+    drag(window.live.video, truths[2].min(0), truths[2].max(0))
+    until(lambda: error(model, window.session.result.faces[0].points, truths[2]) < 10)
+
+
+def test_the_mirror_flips_the_view_and_no_exported_value(
+    open_window, model, monkeypatch, tmp_path, until, answer
+):
+    Device(monkeypatch, face_scene(model, Pose(170, 240, 150, -0.25))[0])
+    window, rows, views = open_window("77"), [], []
+    for name in ("mirrored.csv", "plain.csv"):
+        answer(tmp_path / name)
+        press(window, "R")
+        until(lambda: window.live.player.pipeline.writers[-1].n_written > 10)
+        views.append(pixels(window.live.video)[60:-60])
+        press(window, "R", "F")
+        until(lambda name=name: name in window.message.text() and "Wrote" in window.message.text())
+        rows.append(
+            {
+                k: float(v)
+                for k, v in list(csv.DictReader((tmp_path / name).read_text().splitlines()))[
+                    -1
+                ].items()
+            }
+        )
+    assert np.abs(views[0][:, ::-1] - views[1]).mean() < np.abs(views[0] - views[1]).mean() / 5
+    for key, tolerance in {
+        "x_30": 1,
+        "pose_Tx": 3,
+        "pose_Rx": 0.02,
+        "pose_Ry": 0.02,
+        "pose_Rz": 0.02,
+        "eye_left": 0.02,
+    }.items():
+        assert rows[0][key] == pytest.approx(rows[1][key], abs=tolerance)
+    assert rows[0]["pose_Rz"] > 0.15 and rows[0]["pose_Tx"] < 0
+
+
+def test_closing_finishes_a_recording_and_says_so(window, tmp_path, until, answer):
+    answer(tmp_path / "a.mp4")
+    press(window, "V")
+    until(lambda: window.live.player.pipeline.writers[-1].n_written > 5)
+    window.close()
+    assert (
+        f"Wrote {len(list(iter(VideoFile(tmp_path / 'a.mp4').read, None)))} frames"
+        in window.farewells[0]
+    )
+
+
+def test_a_snapshot_and_an_export_of_every_frame(open_window, clip, tmp_path, until, answer):
+    window = open_window(clip)
+    answer(tmp_path / "a.png")
+    press(window, "S")
+    answer(tmp_path / "a.csv")
+    press(window, "Ctrl+E")
+    until(lambda: "Wrote 30 frames" in window.message.text())
+    assert len((tmp_path / "a.csv").read_text().splitlines()) == 31
+    assert cv2.imread(str(tmp_path / "a.png")).shape == (480, 640, 3)
+    answer(clip)
+    press(window, "V")
+    assert "also an input" in window.warning.text()
+
+
+def test_learning_a_face_writes_nothing_until_asked(
+    window, model, tmp_path, until, answer, monkeypatch
+):
+    monkeypatch.setattr("facefit.app.window.live.learning.N_FRAMES", 20)
+    press(window, "P")
+    until(lambda: window.session.model.card.personal)
+    assert (
+        window.session.model.appearance.texture.pca.n_modes < 20
+        and window.session.model.aam is model.aam
+    )
+    assert list(tmp_path.iterdir()) == []
+    answer(tmp_path / "me.npz")
+    press(window, "Ctrl+S")
+    until(lambda: "Wrote" in window.message.text())
+    assert load_model(tmp_path / "me.npz").card.personal
+
+
+@pytest.mark.parametrize("milliseconds", [0, 5, 40, 200])
+def test_it_closes_at_any_moment(qtbot, milliseconds):
+    window = MainWindow(Preferences())
+    qtbot.addWidget(window)
+    window.show()
+    window.begin(None, None, "demo")
+    qtbot.wait(milliseconds)
+    assert window.close()
+    qtbot.wait(50)
+    assert not window.ready
+
+
+def test_every_workspace_fits_a_small_screen_and_every_button_has_a_tip(window, qtbot):
+    for key in "1234":
+        press(window, f"Ctrl+{key}")
+        qtbot.wait(20)
+        assert window.minimumSizeHint().width() <= 1280 and window.minimumSizeHint().height() <= 680
+        buttons = window.pages.currentWidget().findChildren(QAbstractButton)
+        assert [b.text() for b in buttons if b.text() and not b.toolTip()] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{",
+        "[1]",
+        '{"smoothing": 9, "max_faces": 3}',
+        '{"layers": 4, "window_size": [1], "max_faces": 3}',
+    ],
+)
+def test_damaged_settings_keep_what_is_sound_and_the_old_file(text):
+    path = Path(os.environ["FACEFIT_SETTINGS"])
+    path.write_text(text)
+    preferences, warning = load_preferences()
+    assert preferences == Preferences(max_faces=3 if "max_faces" in text else 1)
+    assert "damaged" in warning and path.with_suffix(".damaged").read_text() == text
+
+
+def test_settings_of_another_version_are_read_without_complaint():
+    Path(os.environ["FACEFIT_SETTINGS"]).write_text(
+        json.dumps({"theme": "light", "from_the_future": 1})
+    )
+    assert load_preferences() == (Preferences(theme="light"), "")

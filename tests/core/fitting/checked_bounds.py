@@ -1,0 +1,99 @@
+"""Run by `test_bounds.py` alone, in a process in which numba checks every index."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from numba import njit
+
+from facefit.core import lanes
+from facefit.core.fitting.cascade import advance
+from facefit.core.fitting.level import Predictor
+from facefit.core.fitting.trace import Fit
+from facefit.core.geometry.pose import Pose
+from facefit.core.geometry.pyramid import Pyramid
+from facefit.core.geometry.warp import Frame
+from facefit.core.tracking.expression import openness
+from facefit.core.tracking.smoothing import Smoother
+from facefit.core.training.learner import WINDOW, Examples, Weights, descend
+
+numbers = st.one_of(st.floats(), st.floats(-2, 2), st.floats(-400, 400))
+sides = st.one_of(st.integers(1, 9), st.integers(1, 300))
+thorough = settings(max_examples=250)
+
+
+@pytest.mark.parametrize(
+    "canary",
+    [
+        lambda floats, _: floats[16],
+        lambda floats, _: lanes.total(lanes.load(floats, 9, 8)),
+        lambda floats, _: lanes.total(lanes.load(floats, -1, 8)),
+        lambda floats, _: lanes.store(floats, 9, lanes.zeros(8)),
+        lambda _, image: lanes.total(lanes.byte_pairs(image, lanes.zeros(8) + 13)[0]),
+    ],
+)
+def test_a_canary_kernel_raises(canary):
+    with pytest.raises(IndexError):
+        njit(canary)(np.zeros(16, np.float32), np.zeros(16, np.uint8))
+
+
+@pytest.fixture(scope="module")
+def predictors(model, kite_model):
+    return [
+        (m.shape, Predictor(m.shape, level))
+        for m in (model, kite_model)
+        for level in (*m.aam, *m.asm)
+    ]
+
+
+@thorough
+@given(sides, sides, arrays(float, 64, elements=numbers))
+def test_a_step_from_any_state(predictors, width, height, values):
+    pyramid = Pyramid(np.zeros((height, width), np.uint8))
+    for shape, predictor in predictors:
+        state = values[: 4 + shape.n_modes].copy()
+        assert len(advance(state, predictor.predict(pyramid, state), shape.pca.sigmas)) == len(
+            state
+        )
+
+
+@thorough
+@given(sides, sides, st.builds(Pose, numbers, numbers, numbers))
+def test_a_region_around_any_pose(width, height, pose):
+    if pose.scale > 0:
+        assert Pyramid.around(np.zeros((height, width, 3), np.uint8), pose).octaves[0].size
+
+
+@thorough
+@given(sides, sides, arrays(float, (2, 68, 2), elements=numbers))
+def test_warps_and_measures_of_any_shape(model, width, height, shapes):
+    with np.errstate(all="ignore"):
+        frame = Frame(shapes[0], model.appearance.texture.frame.triangles, width, height)
+        assert frame.twins(shapes[1]).shape == (2, height, width)
+    assert len(openness(shapes[0])) == 3
+    assert Smoother(model.shape, model.scheme).update(
+        Fit(Pose(), None, shapes[0]), 0, 0.5
+    ).shape == (68, 2)
+
+
+@pytest.mark.parametrize("n_regions", [1, 3, 72])
+def test_training_steps(n_regions):
+    rng = np.random.default_rng(0)
+
+    def draw(count):
+        return Examples(
+            *(rng.random((count, *shape), np.float32) for shape in ((n_regions, 128), (60,), (64,)))
+        )
+
+    weights = Weights.random(n_regions, rng)
+    descend(
+        weights,
+        draw(WINDOW),
+        draw,
+        lambda out, _, wanted: (out - wanted, 0.0),
+        40,
+        rng,
+        lambda _: None,
+    )
+    assert weights.linear.any()

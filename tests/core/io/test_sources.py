@@ -1,0 +1,128 @@
+import threading
+from contextlib import closing
+
+import av
+import cv2
+import numpy as np
+import pytest
+from stand_in import Device
+
+from facefit.core import FacefitError
+from facefit.core.io.camera import Camera, CameraMode
+from facefit.core.io.opening import open_source
+from facefit.core.io.sources import VideoFile
+from facefit.core.io.video_writer import VideoWriter
+
+
+@pytest.fixture
+def device(monkeypatch):
+    device = Device(monkeypatch)
+    yield device
+    device.unblocked.set()
+
+
+@pytest.mark.parametrize(
+    ("mode", "codec"), [(CameraMode(), "YUYV"), (CameraMode(1920, 1080), "MJPG")]
+)
+def test_mjpg_is_asked_for_where_raw_is_slow_and_the_grant_is_read_back(device, mode, codec):
+    with closing(Camera(77, mode)) as camera:
+        camera.read()
+    assert device.asked[cv2.CAP_PROP_FRAME_WIDTH] == mode.width
+    assert (camera.name, camera.granted, device.n_open) == (
+        "Test cam",
+        CameraMode(64, 48, 25, codec),
+        0,
+    )
+
+
+@pytest.mark.parametrize(
+    ("state", "cause"),
+    [("busy", "busy.*denied"), ("silent", "busy"), ("unplugged", "not connected")],
+)
+def test_a_camera_that_never_works_is_an_error(device, state, cause):
+    device.state = state
+    with closing(Camera(77)) as camera, pytest.raises(FacefitError, match=cause):
+        camera.read()
+
+
+@pytest.mark.parametrize(
+    ("state", "cause"),
+    [("unplugged", "unplugged"), ("blocked", "stopped answering"), ("frozen", "same picture")],
+)
+def test_a_camera_that_fails_says_so_and_comes_back(device, state, cause):
+    said = []
+
+    def repair(message):
+        said.append(message)
+        device.state = "ok"
+
+    with closing(Camera(77)) as camera:
+        shots = [camera.read()]
+        camera.notify, device.state = repair, state
+        while len(said) < 2:
+            shots.append(camera.read())
+    assert cause in said[0] and "gives 64×48" in said[1]
+    assert (np.diff([shot.timestamp for shot in shots]) > 0).all()
+
+
+def test_a_change_of_size_is_announced(device):
+    said = []
+    with closing(Camera(77)) as camera:
+        camera.read()
+        camera.notify, device.picture = said.append, np.zeros((24, 32, 3), np.uint8)
+        while camera.read().image.shape[0] != 24:
+            pass
+    assert "32×24" in said[0]
+
+
+def test_a_blocked_camera_can_be_closed(device, monkeypatch):
+    device.state = "blocked"
+    with closing(Camera(77)) as camera:
+        threading.Timer(0.05, camera.interrupt).start()
+        assert camera.read() is None
+
+
+def test_video_keeps_uneven_timestamps_odd_sizes_and_changes_of_size(tmp_path):
+    times, writer = [0, 0.04, 0.08, 0.5, 0.52, 1.0], VideoWriter(tmp_path / "a b%d.mp4", 25)
+    for k, timestamp in enumerate(times):
+        writer.write(
+            np.full((51, 75, 3) if k < 3 else (102, 150, 3), 40 * k, np.uint8), 7 + timestamp
+        )
+    writer.close()
+    with av.open(str(tmp_path / "a b%d.mp4")) as container:
+        assert container.streams.video[0].codec_context.name == "h264"
+    shots = list(iter(VideoFile(tmp_path / "a b%d.mp4").read, None))
+    assert [shot.timestamp for shot in shots] == pytest.approx(times, abs=1e-3)
+    assert [shot.image[25, 37, 0] for shot in shots] == pytest.approx(range(0, 240, 40), abs=5)
+
+
+def test_a_video_that_was_never_closed_is_readable(tmp_path):
+    writer = VideoWriter(tmp_path / "a.mp4", 10)
+    for k in range(90):
+        writer.write(np.full((48, 64, 3), k, np.uint8), k / 10)
+    (tmp_path / "crashed.mp4").write_bytes((tmp_path / "a.mp4").read_bytes())
+    writer.close()
+    assert len(list(iter(VideoFile(tmp_path / "crashed.mp4").read, None))) >= 60
+
+
+def test_a_truncated_video_gives_what_it_has_and_says_so(tmp_path):
+    writer = cv2.VideoWriter(str(tmp_path / "a.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 10, (64, 48))
+    for frame in np.random.default_rng(0).integers(0, 255, (100, 48, 64, 3), np.uint8):
+        writer.write(frame)
+    writer.release()
+    whole, said = (tmp_path / "a.avi").read_bytes(), []
+    (tmp_path / "a.avi").write_bytes(whole[: len(whole) // 2])
+    source = VideoFile(tmp_path / "a.avi")
+    source.notify = said.append
+    assert 40 < len(list(iter(source.read, None))) < 55
+    assert "breaks off" in said[0]
+
+
+def test_a_folder_plays_in_natural_order_past_a_bad_picture(model, tmp_path):
+    for number in (10, 9, 100):
+        cv2.imwrite(str(tmp_path / f"f{number}.PNG"), np.full((4, 4), number, np.uint8))
+    (tmp_path / "f50.jpg").write_text("no")
+    source, said = open_source(str(tmp_path), model), []
+    source.notify = said.append
+    assert [shot.image[0, 0, 0] for shot in iter(source.read, None)] == [9, 10, 100]
+    assert "f50.jpg" in said[0]

@@ -1,0 +1,194 @@
+import numpy as np
+import pytest
+from generated import error, face_scene
+
+from facefit.core import Box, FacefitError, HogDetector, Tracker
+from facefit.core.geometry.pose import Pose
+from facefit.core.methods import Method
+
+LEFT, MIDDLE, RIGHT = Pose(150, 240, 130), Pose(320, 240, 150), Pose(490, 240, 115)
+fast_methods = pytest.mark.parametrize("method", ["aam", "asm"])
+
+
+class Film:
+    """Shows a tracker scenes at 30 fps."""
+
+    def __init__(self, model, **options):
+        self.model, self.tracker, self.time = model, Tracker(model, **options), 0.0
+
+    def show(self, *poses, frames=1, size=(640, 480)):
+        frame, self.truths = face_scene(self.model, *poses, size=size)
+        for _ in range(frames):
+            self.time += 1 / 30
+            faces = self.tracker.update(frame, self.time)
+        return faces
+
+    def places(self, *poses, **options):
+        """Which of the poses each id is on."""
+        faces = self.show(*poses, **options)
+        errors = {
+            face.id: [error(self.model, face.points, t) for t in self.truths] for face in faces
+        }
+        return {key: poses[np.argmin(e)] if min(e) < 10 else None for key, e in errors.items()}
+
+
+@pytest.mark.parametrize("method", Method)
+def test_the_detector_is_needed_only_for_the_first_frame(model, method):
+    calls = []
+
+    class Counting(HogDetector):
+        def detect(self, frame):
+            calls.append(1)
+            return super().detect(frame)
+
+    film = Film(model, method=method, detector=Counting())
+    for k in range(12):
+        pose = Pose(260 + 8 * k, 240, 150 + 2 * k, 0.02 * k)
+        assert film.places(pose) == {0: pose}
+    assert len(calls) == 1
+
+
+@fast_methods
+def test_a_loss_is_reported_at_once_and_the_face_is_found_again(model, method):
+    film = Film(model, method=method)
+    assert (film.show(), film.tracker.state) == ([], "searching")
+    assert (film.places(LEFT), film.tracker.state) == ({0: LEFT}, "tracking")
+    assert (film.show(), film.tracker.state) == ([], "lost")
+    assert film.places(RIGHT) == {0: RIGHT}
+    assert (film.show(frames=100), film.tracker.state) == ([], "searching")
+    assert film.places(RIGHT) == {1: RIGHT}
+
+
+@fast_methods
+def test_any_roll_is_followed(model, method):
+    film = Film(model, method=method)
+    for degrees in range(0, 361, 12):
+        pose = Pose(320, 240, 150, np.radians(degrees))
+        assert film.places(pose) == {0: pose}
+
+
+@fast_methods
+def test_a_face_is_held_while_it_shrinks_to_40_pixels_and_half_leaves(model, method):
+    film = Film(model, method=method)
+    poses = [Pose(320, 240, size) for size in np.geomspace(150, 40, 12)]
+    poses += [Pose(x, 240, size) for x, size in np.linspace((320, 40), (640, 150), 40)]
+    for pose in poses:
+        (face,) = film.show(pose)
+        assert error(model, face.points, film.truths[0]) < 15
+
+
+def test_a_face_that_fills_a_4k_frame(model):
+    pose = Pose(1920, 1150, 1700)
+    assert Film(model).places(pose, size=(3840, 2160)) == {0: pose}
+
+
+def test_the_smallest_face_is_a_setting(model):
+    small = Pose(320, 240, 44)
+    assert Film(model).show(small) == []
+    assert Film(model, detector=HogDetector(min_size=0.08)).places(small) == {0: small}
+
+
+@fast_methods
+def test_one_track_waits_for_its_person_and_does_not_jump_to_a_bystander(model, method):
+    film = Film(model, method=method)
+    assert film.places(LEFT, RIGHT, frames=20) == {0: LEFT}
+    assert film.places(RIGHT, frames=45) == {}
+    assert film.places(LEFT, RIGHT) == {0: LEFT}
+    assert film.places(RIGHT, frames=100) == {1: RIGHT}
+
+
+def test_a_click_or_a_key_chooses_another_face(model):
+    film = Film(model)
+    film.show(LEFT, RIGHT)
+    film.tracker.choose(20, 20)
+    assert film.places(LEFT, RIGHT) == {0: LEFT}
+    film.tracker.choose(RIGHT.x + 10, RIGHT.y)
+    assert film.places(LEFT, RIGHT, frames=3) == {1: RIGHT}
+    film.tracker.choose_next()
+    assert film.places(LEFT, RIGHT) == {2: LEFT}
+
+
+@fast_methods
+def test_ids_survive_a_crossing(model, method):
+    film = Film(model, method=method, max_faces=2)
+    for k in range(46):
+        behind, front = Pose(500 - 8 * k, 230, 105), Pose(140 + 8 * k, 245, 135)
+        places = film.places(behind, front)
+        assert places[0] == front
+        assert places.get(1, behind) in (behind, None)
+    assert places == {0: front, 1: behind}
+
+
+def test_a_box_gives_a_start_where_the_detector_cannot(model):
+    film, small = Film(model), Pose(320, 240, 48)
+    film.tracker.start_from(Box.around(small.apply(model.shape.mean)))
+    assert film.places(small) == {0: small}
+
+
+def test_a_change_of_resolution_keeps_the_track(model):
+    film, doubled = Film(model), Pose(640 - 340, 480, 260)
+    film.show(LEFT, frames=3)
+    assert film.places(doubled, size=(1280, 960)) == {0: doubled}
+
+
+def test_frames_in_any_layout_give_the_same_points(model):
+    frame, _ = face_scene(model, MIDDLE)
+    frozen = frame.copy()
+    frozen.flags.writeable = False
+    layouts = [
+        frozen,
+        np.asfortranarray(frame),
+        frame[:, ::-1].copy()[:, ::-1],
+        np.dstack([frame, frame[..., 0]]),
+    ]
+    expected = Tracker(model).update(frame, 0)[0].points
+    for layout in layouts:
+        assert np.array_equal(Tracker(model).update(layout, 0)[0].points, expected)
+    for grey in (frame[..., 1], frame[..., 1:2]):
+        assert error(model, Tracker(model).update(grey, 0)[0].points, expected) < 2
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 1, 3), (2, 900, 3), (900, 1, 3), (480, 640, 3)])
+def test_tiny_and_black_frames_hold_no_face(model, shape):
+    film = Film(model)
+    film.show(MIDDLE)
+    assert film.tracker.update(np.zeros(shape, np.uint8), 1) == []
+    assert Tracker(model).update(np.zeros(shape, np.uint8), 0) == []
+
+
+@pytest.mark.parametrize(
+    ("frame", "timestamp", "cause"),
+    [
+        (np.zeros((9, 9, 3)), 0, "float64"),
+        (np.zeros((9, 9, 2), np.uint8), 0, r"\(9, 9, 2\)"),
+        (np.zeros((0, 9), np.uint8), 0, r"\(0, 9\)"),
+        (None, 0, "NoneType"),
+        (np.zeros((9, 9), np.uint8), np.nan, "timestamp"),
+        (np.broadcast_to(np.uint8(0), (20_000, 20_000)), 0, "limit"),
+    ],
+)
+def test_a_bad_frame_is_refused_with_its_cause(model, frame, timestamp, cause):
+    with pytest.raises(FacefitError, match=cause):
+        Tracker(model).update(frame, timestamp)
+
+
+@pytest.mark.parametrize(
+    "options", [{"method": "magic"}, {"max_faces": 0}, {"smoothing": np.nan}, {"field_of_view": 0}]
+)
+def test_bad_settings_are_refused(model, options):
+    with pytest.raises(FacefitError):
+        Tracker(model, **options)
+
+
+def test_timestamps_may_repeat_or_go_back(model):
+    tracker = Tracker(model)
+    for k, timestamp in enumerate([5, 5, 5.03, 1, 1, -4, 1e9]):
+        frame, (truth,) = face_scene(model, Pose(300 + 5 * k, 240, 150))
+        (face,) = tracker.update(frame, timestamp)
+        assert face.id == 0 and error(model, face.points, truth) < 3
+
+
+def test_changing_a_faces_points_does_not_disturb_the_tracker(model):
+    film = Film(model, smoothing=0)
+    film.show(MIDDLE)[0].points[:] = 0
+    assert film.places(MIDDLE) == {0: MIDDLE}

@@ -1,0 +1,65 @@
+"""Data made on the spot: kites that owe nothing to any model, and scenes of synthetic faces."""
+
+import cv2
+import numpy as np
+
+from facefit.core.geometry.pose import Pose
+from facefit.core.io.demo import Demo, render
+from facefit.core.io.formats import pts
+
+KITE = np.array(
+    [
+        (0, -0.5),
+        (0.2, -0.32),
+        (0.4, -0.12),
+        (0.2, 0.12),
+        (0.08, 0.3),
+        (0, 0.5),
+        (-0.08, 0.3),
+        (-0.2, 0.12),
+        (-0.4, -0.12),
+        (-0.2, -0.32),
+    ]
+)
+
+
+def kite(seed, pose=None):
+    """A picture of a ten-point kite, and its points."""
+    rng = np.random.default_rng(seed)
+    shape = KITE * (rng.uniform(0.8, 1.2), 1)
+    shape[:, 0] += rng.uniform(-0.4, 0.4) * shape[:, 1] ** 2
+    shape[[2, 8], 1] += rng.uniform(-0.08, 0.08)
+    pose = pose or Pose(*rng.uniform(110, 130, 2), rng.uniform(115, 140), rng.uniform(-0.15, 0.15))
+    points = pose.apply(shape)
+    image = cv2.resize(rng.integers(30, 90, (6, 6, 3), np.uint8), (240, 240))
+    corners = np.rint(points * 16).astype(np.int32)
+    cv2.fillPoly(image, [corners], rng.integers(170, 240, 3).tolist(), cv2.LINE_AA, 4)
+    cv2.polylines(image, corners[[[0, 5], [2, 8]]], False, (60, 40, 120), 2, cv2.LINE_AA, 4)
+    return image, points
+
+
+def write_kites(folder, count, first=0):
+    folder.mkdir(parents=True, exist_ok=True)
+    for seed in range(first, first + count):
+        image, points = kite(seed)
+        cv2.imwrite(str(folder / f"kite{seed:02}.png"), image)
+        (folder / f"kite{seed:02}.pts").write_text(pts.dumps(points))
+    return folder
+
+
+def face_scene(model, *poses, size=(640, 480)):
+    """A frame with a synthetic face at each pose, the later in front, and their true points."""
+    demo, truths = Demo(model), []
+    away = model.shape.mean * 50 - 5000
+    frame = empty = render(model, away, demo.truth(0)[1], size)
+    for index, pose in enumerate(poses):
+        truths.append(pose.apply(model.shape.mean))
+        layer = render(model, truths[-1], demo.truth(45 * index)[1], size)
+        mask = np.zeros(frame.shape[:2], np.uint8)
+        cv2.circle(mask, (round(pose.x), round(pose.y)), round(0.75 * pose.scale), 1, cv2.FILLED)
+        frame = np.where(mask[..., None] & (layer != empty).any(2, keepdims=True), layer, frame)
+    return frame, truths
+
+
+def error(model, points, truth):
+    return model.scheme.point_errors(points, truth).mean()

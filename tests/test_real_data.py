@@ -1,0 +1,152 @@
+"""The shipped model and the readers on real pictures and clips."""
+
+import csv
+from itertools import islice
+
+import numpy as np
+import pytest
+from sklearn.neighbors import NearestCentroid
+
+from facefit.core import Box, Tracker
+from facefit.core.geometry.mesh import infer_contours, triangulate
+from facefit.core.geometry.procrustes import procrustes
+from facefit.core.io.annotations import read_dataset
+from facefit.core.io.sources import VideoFile
+from facefit.core.methods import Method
+from facefit.core.statistics.lda import Lda
+from facefit.core.statistics.pca import Pca
+from facefit.core.statistics.synthesis import Synthesis
+from facefit.core.training.appearance import personalise
+from facefit.core.training.classes import class_parameters, labelled_pictures
+from facefit.core.training.evaluation import evaluate
+
+fast_methods = pytest.mark.parametrize("method", ["aam", "asm"])
+
+
+def shots(data, clip, start=0, stop=None):
+    return islice(iter(VideoFile(data / "videos" / clip).read, None), start, stop)
+
+
+def track(model, frames, *settings):
+    tracker = Tracker(model, *settings)
+    return [tracker.update(shot.image, shot.timestamp) for shot in frames]
+
+
+def test_every_format_sample_gives_its_expected_first_point(data):
+    rows = list(
+        csv.DictReader((data / "formats/expected.tsv").read_text().splitlines(), delimiter="\t")
+    )
+    assert len(rows) == 8
+    for row in rows:
+        first = read_dataset([data / "formats" / row["annotation"]]).annotations[0]
+        assert (first.image.name, len(first.points())) == (row["image"], int(row["n_points"]))
+        assert first.points()[0] == pytest.approx(
+            (float(row["first_x"]), float(row["first_y"])), abs=0.01
+        )
+
+
+def test_accuracy(model, data):
+    evaluation = evaluate(model, read_dataset([data / "faces/test/lfpw"]), list(Method))
+    figures = {method: evaluation.figures(method) for method in Method}
+    better, other = sorted(figures[method]["mean_error"] for method in ("aam", "asm"))
+    assert len(evaluation.fitted) >= 222 and better <= 3.10 and other <= 3.25
+    assert figures["aam"]["failure_rate"] <= 1 and figures["asm"]["failure_rate"] <= 1
+    assert (
+        figures["asm-classic"]["median_error"] <= 6.8
+        and figures["aam-classic"]["median_error"] <= 5.4
+    )
+
+
+@fast_methods
+@pytest.mark.parametrize(
+    ("clip", "share"),
+    [
+        ("webcam-backlit.wmv", 0.98),
+        ("webcam-changing-light.wmv", 0.97),
+        ("close-up-yaw.avi", 0.97),
+        ("phone-rotated.mp4", 0.97),
+        ("hand-over-face.mp4", 0.9),
+        ("webcam-fast-turns.wmv", 0.9),
+    ],
+)
+def test_the_face_is_held(model, data, method, clip, share):
+    assert np.mean([len(faces) for faces in track(model, shots(data, clip), method)]) >= share
+
+
+@fast_methods
+def test_on_the_face_from_dark_to_bright(model, data, method):
+    boxes = map(Box._make, np.loadtxt(data / "videos/dark-to-bright.boxes.txt", delimiter=","))
+    tracked = track(model, shots(data, "dark-to-bright.webm", 299), method)
+    right = [
+        np.linalg.norm(face.points.mean(0) - box.centre) <= 0.3 * box.width
+        and 0.65 <= np.ptp(face.points[:, 0]) / box.width <= 1.35
+        for faces, box in zip(tracked, boxes, strict=True)
+        for face in faces
+    ]
+    assert right.count(True) >= 0.96 * len(tracked) and right.count(False) <= 0.005 * len(tracked)
+
+
+@fast_methods
+def test_no_face_is_reported_where_there_is_none(model, data, method):
+    before = list(shots(data, "hand-over-face.mp4", 0, 1))  # so that a lost track is looking too
+    assert not any(track(model, [*before, *shots(data, "no-face.mp4", 1)], method)[1:])
+    held = [bool(faces) for faces in track(model, shots(data, "face-then-none.mov"), method)]
+    assert all(held[:72]) and not any(held[74:])
+
+
+@fast_methods
+def test_three_people_keep_their_ids(model, data, method):
+    tracked = track(model, shots(data, "three-people.avi"), method, 3)
+    orders = [
+        [face.id for face in sorted(tracked[k], key=lambda face: face.points[30, 0])]
+        for k in (200, -1)
+    ]
+    assert orders[0] == orders[1] and {face.id for faces in tracked for face in faces} == {0, 1, 2}
+
+
+def test_rotation_metadata_is_obeyed(data):
+    assert next(shots(data, "phone-rotated.mp4")).image.shape == (848, 480, 3)
+
+
+def test_learning_a_face_halves_its_residual_on_later_frames(model, data):
+    tracker, frames = Tracker(model), []
+    for shot in shots(data, "talking-face.mp4", 0, 1500):
+        points = tracker.update(shot.image, shot.timestamp)[0].points
+        frames += [(shot.image, points)] * (shot.index % (2 if shot.index < 240 else 10) == 0)
+    personal = personalise(
+        model, [Synthesis.of(model.appearance.texture, *frame) for frame in frames[:120]]
+    )
+    before, after = (
+        np.mean([Synthesis.of(m.appearance.texture, *frame).residual for frame in frames[120:]])
+        for m in (model, personal)
+    )
+    assert after <= before / 2
+
+
+@pytest.mark.parametrize("n_dimensions", [2, 3, 5])
+def test_lda_tells_people_apart_better_than_pca(model, data, n_dimensions):
+    labels, params = class_parameters(model, labelled_pictures(data / "objects/imm-frontal-faces"))
+    held = np.arange(120) % 10 % 3 == 1
+    assert len(set(labels)) == 12
+
+    def score(reduction):
+        reduced = reduction.project(params)[:, :n_dimensions]
+        return (
+            NearestCentroid().fit(reduced[~held], labels[~held]).score(reduced[held], labels[held])
+        )
+
+    assert score(Lda.fit(params[~held], labels[~held])) > score(Pca.fit(params[~held]))
+
+
+def test_the_mesh_of_a_hand_covers_the_hand_and_not_the_gaps(data):
+    mean, _ = procrustes(
+        np.array([item.points() for item in read_dataset([data / "objects/hands"]).annotations])
+    )
+
+    def area(polygon):
+        x, y = polygon.T
+        return abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
+
+    assert sum(map(area, mean[triangulate(mean, infer_contours(mean))])) == pytest.approx(
+        area(mean), rel=0.03
+    )
