@@ -38,7 +38,7 @@ def one_core():
 def seconds_of(model, method, frames, n_faces=1, prepare=lambda frame: frame, **options):
     """The times of the frames in which every face was tracked."""
     tracker, seconds = Tracker(model, method, n_faces, **options), []
-    for index, frame in enumerate(map(prepare, frames)):
+    for index, frame in enumerate(list(map(prepare, frames))):
         began = time.perf_counter()
         faces = tracker.update(frame, index / 15)
         seconds += [time.perf_counter() - began] * (len(faces) == n_faces)
@@ -80,7 +80,7 @@ def against_peers(model, clip, methods=FAST):
 
 def scaling(model):
     """Median milliseconds with the same face in larger frames, a larger face, and more faces."""
-    frames = [shot.image for shot in shots("webcam-backlit.wmv")][:100]
+    frames = [shot.image for shot in shots("webcam-backlit.wmv")][:50]
 
     def padded(width, height):
         return lambda frame: np.pad(frame, ((0, height - 480), (0, width - 640), (0, 0)))

@@ -15,7 +15,7 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-_F32, _I32, _I64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
+_F32, _I16, _I32, _I64 = ir.FloatType(), ir.IntType(16), ir.IntType(32), ir.IntType(64)
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -102,28 +102,27 @@ def zeros(_: Any, count: Any) -> Any:
 
 
 @intrinsic
-def byte_pairs(_: Any, array: Any, indices: Any) -> Any:
-    """The bytes at `indices` and at `indices + 1`. Two more bytes after them must exist."""
+def neighbours(_: Any, array: Any, indices: Any, _stride: Any) -> Any:
+    """The four bytes at `indices` plus 0, 1, `stride` and `stride + 1`."""
     if array.layout != "C" or array.dtype != types.uint8:
         return None
     n = indices.count
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         offsets = builder.fptosi(args[1], ir.VectorType(_I32, n))
-        words = _constant(_I32, [0] * n)
+        pairs = _constant(_I16, [0] * 2 * n)
         for lane in range(n):
-            index = builder.zext(builder.extract_element(offsets, _I32(lane)), _I64)
-            address = _address(context, builder, array, args[0], index, 4)
-            word = builder.load(builder.bitcast(address, _I32.as_pointer()), align=1)
-            words = builder.insert_element(words, word, _I32(lane))
-        halves = (words, builder.lshr(words, _constant(_I32, [8] * n)))
-        pair = [
-            builder.sitofp(builder.and_(half, _constant(_I32, [255] * n)), args[1].type)
-            for half in halves
-        ]
-        return context.make_tuple(builder, signature.return_type, pair)
+            upper = builder.zext(builder.extract_element(offsets, _I32(lane)), _I64)
+            for row, index in enumerate((upper, builder.add(upper, args[2]))):
+                address = _address(context, builder, array, args[0], index, 2)
+                pair = builder.load(builder.bitcast(address, _I16.as_pointer()), align=1)
+                pairs = builder.insert_element(pairs, pair, _I32(2 * lane + row))
+        words, mask = builder.bitcast(pairs, offsets.type), _constant(_I32, [255] * n)
+        shifted = (builder.lshr(words, _constant(_I32, [bits] * n)) for bits in (0, 8, 16, 24))
+        values = [builder.sitofp(builder.and_(word, mask), args[1].type) for word in shifted]
+        return context.make_tuple(builder, signature.return_type, values)
 
-    return types.UniTuple(indices, 2)(array, indices), generate
+    return types.UniTuple(indices, 4)(array, indices, types.int64), generate
 
 
 @intrinsic

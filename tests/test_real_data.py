@@ -16,9 +16,9 @@ from facefit.core.methods import Method
 from facefit.core.statistics.lda import Lda
 from facefit.core.statistics.pca import Pca
 from facefit.core.statistics.synthesis import Synthesis
-from facefit.core.training.appearance import personalise
 from facefit.core.training.classes import class_parameters, labelled_pictures
 from facefit.core.training.evaluation import evaluate
+from facefit.core.training.personal import personalise
 
 fast_methods = pytest.mark.parametrize("method", ["aam", "asm"])
 
@@ -110,9 +110,9 @@ def test_rotation_metadata_is_obeyed(data):
 
 def test_learning_a_face_halves_its_residual_on_later_frames(model, data):
     tracker, frames = Tracker(model), []
-    for shot in shots(data, "talking-face.mp4", 0, 1500):
+    for shot in shots(data, "talking-face.mp4"):
         points = tracker.update(shot.image, shot.timestamp)[0].points
-        frames += [(shot.image, points)] * (shot.index % (2 if shot.index < 240 else 10) == 0)
+        frames += [(shot.image, points)] * (shot.index % (2 if shot.index < 240 else 30) == 0)
     personal = personalise(
         model, [Synthesis.of(model.appearance.texture, *frame) for frame in frames[:120]]
     )

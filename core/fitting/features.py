@@ -7,11 +7,11 @@ from ..geometry.warp import WIDE
 from ..lanes import (
     at_least,
     at_most,
-    byte_pairs,
     floor,
     fold,
     kernel,
     load,
+    neighbours,
     sqrt,
     store,
     tile,
@@ -47,14 +47,13 @@ def sample(image: Image, twins: Array, width: int, height: int) -> Array:
     """
     canvas = np.zeros((height, width), np.float32)
     rows, columns = image.shape
-    if rows < 3 or columns < 2 or image.size >= 1 << 24:  # float32 must count every pixel
+    if rows < 2 or columns < 2 or image.size >= 1 << 24:  # float32 must count every pixel
         return canvas
     for index in range(0, width * height, WIDE):
-        x = at_most(at_least(load(twins, index, WIDE), 0), columns - 1.001)
-        y = at_most(at_least(load(twins, twins.shape[1] + index, WIDE), 0), rows - 2.001)
-        left, top = at_most(floor(x), columns - 2), at_most(floor(y), rows - 3)
-        a, b = byte_pairs(image, top * columns + left)
-        c, d = byte_pairs(image, top * columns + left + columns)
+        x = at_most(at_least(load(twins, index, WIDE), 0), columns - 1)
+        y = at_most(at_least(load(twins, twins.shape[1] + index, WIDE), 0), rows - 1)
+        left, top = at_most(floor(x), columns - 2), at_most(floor(y), rows - 2)
+        a, b, c, d = neighbours(image, top * columns + left, columns)
         upper, lower = a + (b - a) * (x - left), c + (d - c) * (x - left)
         store(canvas, index, upper + (lower - upper) * (y - top))
     return canvas

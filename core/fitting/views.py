@@ -113,8 +113,17 @@ def _upright(
 
 @kernel
 def _shape_free(
-    image: Image, origin: complex, spacing: int, state: Array, mean: Array, modes: Array,
-    runs: Array, maps: Array, triangles: Array, width: int, height: int,
+    image: Image,
+    origin: complex,
+    spacing: int,
+    state: Array,
+    mean: Array,
+    modes: Array,
+    runs: Array,
+    maps: Array,
+    triangles: Array,
+    width: int,
+    height: int,
 ) -> Array:
     target = place(state, mean, modes, origin, spacing)
     return sample(image, locate(runs, maps, triangles, target, width * height), width, height)
@@ -165,7 +174,9 @@ class ShapeFreeView:
         image, origin, spacing = pyramid.octave(math.hypot(state[0], state[1]) / self._size)
         frame = self._frame
         grid = frame.runs, frame.maps, frame.triangles, frame.width, frame.height
-        return _shape_free(image, origin, spacing, state, self._mean, self._modes, *grid), self._centres
+        return _shape_free(
+            image, origin, spacing, state, self._mean, self._modes, *grid
+        ), self._centres
 
 
 def ring(shape: ShapeModel, size: int) -> Points:

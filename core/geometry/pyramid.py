@@ -43,11 +43,11 @@ def _halve(image: Image) -> Image:
 
 
 @kernel
-def _prefetch(frame: Image, top: int, bottom: int, left: int, right: int) -> int:
+def _prefetch(frame: Image, top: int, bottom: int, step: int, left: int, right: int) -> int:
     """Read one byte of each cache line. These reads overlap, where OpenCV's would wait in turn,
     so a region that is not in the cache converts twice as fast."""
     checksum = 0
-    for row in range(top, bottom):
+    for row in range(top, bottom, step):
         for column in range(left, right, CACHE_LINE):
             checksum += frame[row, column]
     return checksum
@@ -75,9 +75,11 @@ class Pyramid:
         left, top = (pose.x - reach) // grid * grid, (pose.y - reach) // grid * grid
         box = Box(left, top, pose.x + reach - left, pose.y + reach - top)
         rows, columns = box.slices(frame.shape)
-        if spacing == 1 and frame.flags.c_contiguous:
+        if frame.flags.c_contiguous:
             pixel, flat = frame.strides[1], frame.reshape(len(frame), -1)
-            _prefetch(flat, rows.start, rows.stop, columns.start * pixel, columns.stop * pixel)
+            _prefetch(
+                flat, rows.start, rows.stop, spacing, columns.start * pixel, columns.stop * pixel
+            )
         grey = to_grey(frame[rows.start : rows.stop : spacing, columns])[:, ::spacing]
         whole = cls(grey, complex(columns.start, rows.start), spacing)
         finest, origin, spacing = whole.octave(pose.scale / FINEST)

@@ -34,6 +34,19 @@ class Pca:
         """Keep the fewest modes of `(n_samples, n_values)` that hold `share` of the variance."""
         mean = samples.mean(0)
         centred = samples - mean
+        return cls.of_factor(mean, centred, len(samples) - 1, share=share, max_modes=max_modes)
+
+    @classmethod
+    def of_factor(
+        cls,
+        mean: Array,
+        centred: Array,
+        divisor: int = 1,
+        *,
+        share: float = 1.0,
+        max_modes: int | None = None,
+    ) -> Self:
+        """The modes of the covariance C = centredᵀ · centred / divisor."""
         # With fewer samples than values, the small Gram matrix has the same eigenvalues as C.
         wide = centred.shape[0] < centred.shape[1]
         scatter = centred @ centred.T if wide else centred.T @ centred
@@ -46,7 +59,7 @@ class Pca:
             modes = modes @ centred
             modes /= np.linalg.norm(modes, axis=1, keepdims=True)
         modes *= np.sign(modes[np.arange(len(modes)), np.abs(modes).argmax(1)])[:, None]
-        variances = values / (len(samples) - 1)
+        variances = values / divisor
         return cls(
             mean, np.ascontiguousarray(modes), variances[: len(modes)].copy(), variances.sum()
         )

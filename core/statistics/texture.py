@@ -1,11 +1,12 @@
 """The linear model of the shape-free texture (Eq. 12)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..arrays import Array, Image, Points
 from ..errors import require
@@ -19,6 +20,7 @@ MAX_PATCH = 256
 """A synthesized patch is at most this many pixels across: the texture has no more detail."""
 Lighting = tuple[float, float]
 """The mean and standard deviation of a texture's pixels."""
+NEUTRAL = (128.0, 40.0)
 
 
 def normalise(pixels: Array) -> tuple[Array, Lighting]:
@@ -53,7 +55,7 @@ class TextureModel:
 
     frame: Frame
     pca: Pca
-    lighting: Lighting = (128.0, 40.0)
+    lighting: Lighting
     """How to show a texture that comes from no picture."""
 
     def __post_init__(self) -> None:
@@ -61,21 +63,17 @@ class TextureModel:
         require(self.pca.mean.size in (n_pixels, 3 * n_pixels), "a texture does not fit its mesh")
 
     @classmethod
-    def fit(cls, frame: Frame, textures: Array, *, share: float, max_modes: int) -> Self:
-        """Find the modes of normalised textures. They are rounded to halve the model file."""
-        pca = Pca.fit(textures, share=share, max_modes=max_modes)
-        pca.modes[:] = pca.modes.astype(np.float16)
-        return cls(frame, pca)
-
-    def reconstruct(self, texture: Array) -> Array:
-        """g_m: the nearest texture that the model can make."""
-        return self.pca.instance(self.pca.project(texture))
+    def of(cls, frame: Frame, pca: Pca, lightings: ArrayLike = (NEUTRAL,)) -> Self:
+        """A model in the usual one of `lightings`. Its modes are rounded, to halve its file."""
+        brightness, contrast = np.median(np.asarray(lightings), axis=0).tolist()
+        rounded = replace(pca, modes=pca.modes.astype(np.float16).astype(np.float32))
+        return cls(frame, rounded, (brightness, contrast))
 
     def picture(self, texture: Array, lighting: Lighting | None = None) -> Image:
         """A texture as a BGRA picture of the frame, clear outside the mesh."""
         brightness, contrast = lighting or self.lighting
         pixels = (texture * contrast + (brightness + 0.5)).clip(0, 255).astype(np.uint8)
-        filled = pixels.reshape(len(self.frame.inside), -1).take(self._nearest, axis=0)
+        filled = pixels.reshape(len(self.frame.inside), -1).take(self.nearest, axis=0)
         picture = cv2.cvtColor(
             filled, cv2.COLOR_BGR2BGRA if filled.shape[2] == 3 else cv2.COLOR_GRAY2BGRA
         )
@@ -91,7 +89,7 @@ class TextureModel:
         return Patch(pixels, Pose.of(1 / zoom, complex(*(points.min(0) - 1 / zoom))))
 
     @cached_property
-    def _nearest(self) -> Array:
+    def nearest(self) -> Array:
         """For each pixel, the nearest one in the mesh, so that interpolation finds no black rim."""
         outside = (~self.frame.mask).astype(np.uint8)
         _, labels = cv2.distanceTransformWithLabels(

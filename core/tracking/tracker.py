@@ -5,7 +5,6 @@ from collections.abc import Callable
 from enum import StrEnum
 from functools import partial
 
-import cv2
 import numpy as np
 
 from ..arrays import Image
@@ -258,8 +257,9 @@ class Tracker:
     def _keep(self, frame: Image) -> None:
         """Note the scene while everyone is held, to tell later who else was already there."""
         self._tracks = [track for track in self._shown() if track.held]
-        zoom = min(1.0, KEEPSAKE_HEIGHT / frame.shape[0])
-        small = cv2.resize(frame, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_NEAREST)
+        stride = math.ceil(frame.shape[0] / KEEPSAKE_HEIGHT)
+        small, zoom = np.atleast_3d(frame[::stride, ::stride]), 1 / stride
+        small = small[..., min(1, small.shape[2] - 1)].copy()  # green is near enough to grey
         self._keepsake, self._kept_at = (small, zoom, [t.pose for t in self._tracks]), self._time
 
     def _stood_by(self, pose: Pose) -> bool:

@@ -11,6 +11,7 @@ from ..fitting.aam_classic import AppearanceLevel, estimate, sample_grey
 from ..fitting.views import N_POSE, pose_change
 from ..geometry.warp import Frame
 from ..statistics.combined import CombinedModel
+from ..statistics.pca import Pca
 from ..statistics.shape import ShapeModel
 from ..statistics.texture import TextureModel
 from .augment import Variant
@@ -74,7 +75,7 @@ def _combined_model(
             for v in variants
         ]
     )
-    texture = TextureModel.fit(frame, textures, share=0.9, max_modes=n_texture_modes)
+    texture = TextureModel.of(frame, Pca.fit(textures, share=0.9, max_modes=n_texture_modes))
     shape_params = shape.params_of(np.array([variant.points for variant in variants]))
     return CombinedModel.fit(
         texture, shape_params[:, :n_shape_modes], texture.pca.project(textures)

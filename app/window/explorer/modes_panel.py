@@ -12,6 +12,7 @@ from ..controls import STRETCH, Slider, button, column, row, scrolling
 from .state import ExplorerState, Part
 
 LIMIT = 3.0
+MAX_SLIDERS = 100
 PERIOD = 3.0
 """Seconds for an animated mode to swing there and back."""
 
@@ -72,7 +73,7 @@ class ModesPanel(QWidget):
         )
 
     def _refresh(self) -> None:
-        sigmas, n_kept = self._state.sigmas.tolist(), self._state.n_kept
+        sigmas, n_kept = self._state.sigmas[:MAX_SLIDERS].tolist(), self._state.n_kept
         for mode in range(len(self.sliders), len(sigmas)):
             self.sliders.append(
                 Slider(

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ....core.model import Model
 from ....core.statistics.synthesis import Synthesis
-from ....core.training.appearance import personalise
+from ....core.training.personal import personalise
 from ..session import Session
 from ..tasks import Task
 from .player import Player

@@ -147,8 +147,7 @@ def test_learning_a_face_writes_nothing_until_asked(
     press(window, "P")
     until(lambda: window.session.model.card.personal)
     assert (
-        window.session.model.appearance.texture.pca.n_modes < 20
-        and window.session.model.aam is model.aam
+        window.session.model.appearance.pca.n_modes < 20 and window.session.model.aam is model.aam
     )
     assert list(tmp_path.iterdir()) == []
     answer(tmp_path / "me.npz")

@@ -30,7 +30,7 @@ thorough = settings(max_examples=250)
         lambda floats, _: lanes.total(lanes.load(floats, 9, 8)),
         lambda floats, _: lanes.total(lanes.load(floats, -1, 8)),
         lambda floats, _: lanes.store(floats, 9, lanes.zeros(8)),
-        lambda _, image: lanes.total(lanes.byte_pairs(image, lanes.zeros(8) + 13)[0]),
+        lambda _, image: lanes.total(lanes.neighbours(image, lanes.zeros(8) + 11, 4)[0]),
     ],
 )
 def test_a_canary_kernel_raises(canary):
