@@ -8,8 +8,8 @@ LEFT_EYE = tuple(range(42, 48))
 INNER_LIPS = tuple(range(60, 68))
 EYE_CORNERS = (36, 45)
 NOSE_TIP = 30
-RIGID = (0, 1, 2, 14, 15, 16, *range(27, 36), 36, 39, 42, 45)
-"""The points that expression moves least."""
+RIGID = (*range(17, 37), 39, 42, 45, 48, 54)
+"""The points that stay nearly fixed on the head. The jaw's slide along the outline as it turns."""
 
 _OUTER_LIPS = tuple(range(48, 60))
 _LINES = (range(17), range(17, 22), range(22, 27), range(27, 31), range(31, 36))

@@ -57,7 +57,7 @@ def response(inspection: Inspection, level: int, parameter: int) -> tuple[Array,
     fitter, pose = inspection.model.fitter(inspection.method), shape.pose_of(target)
     params, pyramid = shape.params_of(target), inspection.scene.pyramid(pose)
     unit, reach = (
-        (1.0, 12 / fitter.sizes[level])
+        (1.0, 16 / fitter.sizes[level])
         if parameter < N_POSE
         else (shape.pca.sigmas[parameter - N_POSE], 3.0)
     )

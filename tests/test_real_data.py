@@ -3,15 +3,18 @@
 import csv
 from itertools import islice
 
+import cv2
 import numpy as np
 import pytest
 from sklearn.neighbors import NearestCentroid
 
 from facefit.core import Box, Tracker
 from facefit.core.geometry.mesh import infer_contours, triangulate
+from facefit.core.geometry.pose import Pose
 from facefit.core.geometry.procrustes import procrustes
 from facefit.core.io.annotations import read_dataset
-from facefit.core.io.sources import VideoFile
+from facefit.core.io.images import read_image
+from facefit.core.io.video_file import VideoFile
 from facefit.core.methods import Method
 from facefit.core.statistics.lda import Lda
 from facefit.core.statistics.pca import Pca
@@ -150,3 +153,38 @@ def test_the_mesh_of_a_hand_covers_the_hand_and_not_the_gaps(data):
     assert sum(map(area, mean[triangulate(mean, infer_contours(mean))])) == pytest.approx(
         area(mean), rel=0.03
     )
+
+
+def paste(model, frame, item, pose):
+    placed = pose.after(model.shape.pose_of(item.points()).inverse())
+    layer = cv2.warpAffine(read_image(item.image), placed.matrix(), (640, 480))
+    head = (pose.x, pose.y - 0.15 * pose.scale), (1.25 * pose.scale, 1.6 * pose.scale), 0
+    np.copyto(frame, layer, where=cv2.ellipse(np.zeros_like(frame), head, (1, 1, 1), -1) > 0)
+    return frame
+
+
+@pytest.fixture(scope="module")
+def people(data):
+    return read_dataset([data / "faces/train/lfpw"]).annotations[9::10]
+
+
+@fast_methods
+@pytest.mark.parametrize("pair", range(5))
+def test_one_track_is_not_carried_off_by_someone_passing_in_front(model, people, method, pair):
+    tracker, own = Tracker(model, method), Pose(380, 240, 115)
+    scene = paste(model, np.full((480, 640, 3), 120, np.uint8), people[2 * pair], own)
+    tracker.update(scene, 0)
+    for k in range(1, 60):
+        frame = paste(model, scene.copy(), people[2 * pair + 1], Pose(60 + 9 * k, 250, 125))
+        faces = tracker.update(frame, k / 30)
+        assert all(abs(face.points[:, 0].mean() - own.x) < 55 for face in faces)
+    assert [face.id for face in faces] == [0]
+
+
+def test_another_person_who_appears_elsewhere_gets_another_id_at_once(model, people):
+    tracker = Tracker(model)
+    for k, (person, x, expected) in enumerate([(0, 100, 0), (0, 540, 0), (1, 100, 1)]):
+        frame = paste(
+            model, np.full((480, 640, 3), 120, np.uint8), people[person], Pose(x, 240, 115)
+        )
+        assert [face.id for face in tracker.update(frame, k / 30)] == [expected]

@@ -28,9 +28,10 @@ def convert(
     force: Force = False,
 ) -> None:
     """Rewrite annotations in another format."""
-    from ...core.io import annotations
+    from ...core.io import conversion
+    from ...core.io.annotations import read_dataset, summarise
 
-    written = annotations.convert(annotations.read_dataset(data), to, out, force=force)
+    written = conversion.convert(read_dataset(data), to, out, force=force)
     say_each(written.problems, "Left out ")
     require(written.annotations, "no annotation could be converted")
-    say(f"{annotations.summarise(len(written.annotations), written.problems)}; wrote {out}")
+    say(f"{summarise(len(written.annotations), written.problems)}; wrote {out}")

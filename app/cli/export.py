@@ -117,6 +117,9 @@ class Export:
         source.notify = say
 
         def count(result: Result) -> None:
+            box = self.box if job.n_frames == 0 else None
+            if box and not any(face.box == box for face in result.faces):
+                say(f"{source.name}: nothing was found in the box, so the detector gives the start")
             job.n_frames += 1
             job.n_tracked += bool(result.faces)
             job.share_done = min(job.n_frames / (source.n_frames or float("inf")), 1.0)
@@ -157,7 +160,7 @@ class Export:
     def _sinks(self, job: Job, source: Source) -> list[Sink]:
         sinks: list[Sink] = [JsonLinesSink(sys.stdout)] if job.jsonl else []
         if job.csv:
-            sinks.append(CsvSink(job.csv, self.settings, source.name))
+            sinks.append(CsvSink(job.csv, self.settings, source))
         if job.video or job.snapshots:
             from ..drawing.overlay import annotated
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...core.errors import FacefitError
+from ...core.errors import FacefitError, require
 from ...core.methods import DEFAULT_METHOD
 from .options import Force, MethodName, ModelFile, StartBox, parse_box
 from .terminal import progress_bar, say
@@ -45,12 +45,14 @@ def fit(
     from ...core.io.model_file import load_model
     from ...core.parallel import in_parallel
     from ...core.tracking.stills import fit_picture
+    from ...core.tracking.track import DIPPED
     from ..qt import start_qt
 
     start, loaded = parse_box(box), load_model(model)
     paths = [path for given in images for path in (images_in(given) if given.is_dir() else [given])]
     outputs = Outputs(paths, force=force)
     outputs.claim(pts_path(out, path, 1) for path in paths)
+    firsts = {pts_path(out, path, 1) for path in paths}
     if trace:
         start_qt(display=False)
 
@@ -58,9 +60,17 @@ def fit(
         try:
             image = read_image(path)
             found = fit_picture(loaded, method, image, start)
-            outputs.claim(pts_path(out, path, n) for n in range(2, len(found) + 1))
+            if start and found[0].confidence < DIPPED:
+                say(f"{path}: the fit from this box is probably not on the object")
             for ordinal, tried in enumerate(found, 1):
                 target = pts_path(out, path, ordinal)
+                if ordinal > 1:
+                    require(
+                        target not in firsts,
+                        f"{path}: the name {target} belongs to another picture, so only "
+                        f"{ordinal - 1} of its {len(found)} fits are written",
+                    )
+                    outputs.claim([target])
                 if trace:
                     scene = Scene(
                         path.name,

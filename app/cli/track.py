@@ -1,6 +1,7 @@
 """`facefit track`: its options. `export` does the work."""
 
 import re
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
 
@@ -50,6 +51,7 @@ def track(
     min_size: Annotated[
         float | None,
         typer.Option(
+            parser=lambda text: float(Fraction(text)) if "/0" not in text else 0.0,
             metavar="SHARE",
             help="The smallest face to find, as a share of the frame's height. [default: 1/6]",
         ),

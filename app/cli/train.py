@@ -44,8 +44,12 @@ def train(
 
     require(0 <= hold_out < 1, "--hold-out takes a share from 0 up to 1, such as 0.1")
     began, dataset = time.monotonic(), read_dataset(data)
-    Outputs(dataset.files, force=force).claim([out])
+    scheme = scheme or find_scheme(data)
+    Outputs([*dataset.files, *filter(None, [scheme])], force=force).claim([out])
     dataset, held_out = dataset.split(hold_out)
+    require(
+        held_out.annotations or not hold_out, f"--hold-out {hold_out:g} of so few pictures is none"
+    )
     with progress_bar(log=True) as progress:
         loaded = load_samples(
             dataset, lambda done: progress(f"Reading the pictures ({done // 0.25 / 4:.0%})", 0.0)
@@ -53,7 +57,7 @@ def train(
         say_each(loaded.problems, "Left out ")
         say_each(loaded.doubts, "Used, but check ")
         say(summarise(len(loaded.samples), loaded.problems))
-        chosen = choose_scheme(dataset, loaded.samples, scheme or find_scheme(data))
+        chosen = choose_scheme(dataset, loaded.samples, scheme)
         model = train_model(
             loaded.samples,
             chosen,

@@ -114,6 +114,7 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
         self.getPlotItem().titleLabel.setMinimumWidth(0)
         self.setLabel("bottom", escape(chart.x_label), color=theme.muted, **{"font-size": "10px"})
         self.getAxis("bottom").showLabel(bool(chart.x_label))
+        self.getAxis("bottom").setHeight(36 if chart.x_label else 18)
         self.enableAutoRange()
         if chart.x_range:
             self.setXRange(*chart.x_range, padding=0)

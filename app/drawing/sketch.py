@@ -132,7 +132,8 @@ class Sketch:
         """Write on a dark plate, centred above an image point."""
         x, y = self._placed(at).tolist()
         width, height = self._plate_size(text)
-        self.badge(x - width / 2, y - height - 4 * self.weight, text, colour)
+        left = max(min(x - width / 2, self.painter.window().width() - width), 0)
+        self.badge(left, max(y - height - 4 * self.weight, 0), text, colour)
 
     def badge(self, x: float, y: float, text: str, colour: str = WHITE) -> float:
         """Write on a dark plate at a place on the surface. Returns where the next one can go."""

@@ -41,13 +41,11 @@ def draw_step(
     step, evidence = inspection.steps[index], inspection.steps[index].evidence
     if isinstance(evidence, ProfileEvidence):
         _, n_places, n_samples = evidence.profiles.shape
-        reach = evidence.strides * (n_samples + n_places - 1) / 2
-        sketch.lines(
-            np.stack([evidence.origins - reach, evidence.origins + reach], 1),
-            "#90ffffff",
-            1,
-            halo=False,
-        )
+        both_ways = evidence.strides[:, None] * [[-0.5], [0.5]]
+        searched = evidence.origins[:, None] + both_ways * (n_places - 1)
+        sketch.lines(searched, "#c0ffffff", 1, halo=False)
+        if picked is not None:
+            sketch.lines(evidence.proposed[picked] + both_ways[picked] * n_samples, YELLOW, 1.2)
     elif isinstance(evidence, ExpertEvidence):
         sketch.lines(evidence.outlines[:, [0, 1, 1, 2, 2, 3, 3, 0]], "#38ffffff", 1, halo=False)
         for region in np.flatnonzero(evidence.landmarks == picked):

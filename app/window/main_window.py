@@ -223,6 +223,7 @@ class MainWindow(QMainWindow):
         if self.pages.indexOf(page) < 0:
             self.pages.addWidget(page)
         self.pages.setCurrentWidget(page)
+        self._timings.setVisible(index == LIVE)
         page.setFocus()
 
     def _inspect(self) -> None:

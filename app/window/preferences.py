@@ -16,8 +16,8 @@ from ...core.io.packing import unpack
 from ...core.methods import DEFAULT_METHOD, Method
 from ...core.tracking.detector import MIN_SIZE
 from ...core.tracking.head_pose import FIELD_OF_VIEW
+from ...core.tracking.inputs import check_settings
 from ...core.tracking.smoothing import DEFAULT_STRENGTH
-from ...core.tracking.tracker import check_settings
 from ..layers import DEFAULT_LAYERS, DEFAULT_OPACITY
 
 THEMES = ("system", "light", "dark")

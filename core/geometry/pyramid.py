@@ -91,7 +91,8 @@ class Pyramid:
         while step >= 2 * MIN_STEP * spacing and min(self.octaves[index].shape) >= 8:
             index, spacing = index + 1, spacing * 2
             if index == len(self.octaves):
-                self.octaves.append(_halve(self.octaves[-1]))
+                # Not `append`: two threads may both get here, and both must write the same place.
+                self.octaves[index : index + 1] = [_halve(self.octaves[index - 1])]
         return self.octaves[index], self.origin + (spacing - self.spacing) * (0.5 + 0.5j), spacing
 
     def view(self, points: Points, step: float) -> tuple[Image, Points]:

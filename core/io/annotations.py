@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,13 +13,15 @@ from ..arrays import Image, Points
 from ..errors import FacefitError, require
 from ..geometry.box import Box
 from ..limits import MAX_ANNOTATION_BYTES
-from .files import Outputs, check_readable, files_in, write_text
-from .formats import READERS, dlib_xml, pts, wide_csv
+from .files import check_readable, files_in
+from .formats import READERS
 from .formats.record import Fault, NotAnnotations, Record
 from .image_finder import ImageFinder
 from .images import read_image
 
 EDITS = "facefit-annotations"
+SAME_OBJECT = 0.6
+"""Two shapes whose boxes overlap by more than this are on one object."""
 
 
 @dataclass(frozen=True)
@@ -65,11 +68,13 @@ class Dataset:
 
     annotations: list[Annotation] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    sources: set[Path] = field(default_factory=set)
+    """Every annotation file that was read, of use or not."""
 
     @property
     def files(self) -> set[Path]:
-        """Every annotation file and picture in use."""
-        return {path for item in self.annotations for path in (item.file, item.image)}
+        """Every annotation file and picture."""
+        return self.sources | {item.image for item in self.annotations}
 
     def split(self, share: float) -> tuple["Dataset", "Dataset"]:
         """The rest, and a `share` of the pictures taken at even steps: for 0.1, every tenth."""
@@ -130,6 +135,8 @@ def read_dataset(paths: Iterable[Path]) -> Dataset:
                 else:
                     dataset.annotations.append(item)
         require(dataset.annotations or dataset.problems, f"{path}: no annotations found ({known})")
+    dataset.sources = seen
+    _drop_repeats(dataset)
     edited = {
         (item.image.resolve(), ordinal)
         for item, ordinal in numbered(dataset.annotations)
@@ -143,6 +150,45 @@ def read_dataset(paths: Iterable[Path]) -> Dataset:
         )
         dataset.annotations = list(kept)
     return dataset
+
+
+def _family(item: Annotation) -> object:
+    """Records of one file, or of `photo.pts` and `photo_2.pts`, are different objects."""
+    return item.file if item.record.image else (item.file.parent, item.file.suffix)
+
+
+def _drop_repeats(dataset: Dataset) -> None:
+    """Where several files annotate one object, keep the file nearest to the picture."""
+    by_image: dict[Path, list[Annotation]] = {}
+    for item in dataset.annotations:
+        if not item.is_edit:
+            by_image.setdefault(item.image.resolve(), []).append(item)
+    repeats = set()
+    for image, items in by_image.items():
+        if len(set(map(_family, items))) == 1:
+            continue
+        kept: list[tuple[Annotation, Box]] = []
+        for item in sorted(
+            items, key=lambda a: len(Path(os.path.relpath(a.file.resolve(), image.parent)).parts)
+        ):
+            with suppress(FacefitError, ValueError):  # whatever is wrong is reported later
+                points = item.points()
+                box = Box.around(points[~np.isnan(points[:, 0])])
+                twins = (
+                    a
+                    for a, b in kept
+                    if _family(a) != _family(item)
+                    and len(a.record.points) == len(points)
+                    and b.overlap(box) > SAME_OBJECT
+                )
+                if twin := next(twins, None):
+                    repeats.add(item)
+                    dataset.problems.append(
+                        Problem(item.where, "repeat", f"the same object as {twin.where}")
+                    )
+                else:
+                    kept.append((item, box))
+    dataset.annotations = [item for item in dataset.annotations if item not in repeats]
 
 
 def numbered(annotations: Iterable[Annotation]) -> Iterator[tuple[Annotation, int]]:
@@ -191,36 +237,3 @@ def annotated_points(picture: Path, image: Image, near: Points) -> Points | None
 def pts_path(folder: Path, image: Path, ordinal: int) -> Path:
     """Where the points of a picture's first, second... object go."""
     return folder / (image.stem + (f"_{ordinal}" if ordinal > 1 else "") + ".pts")
-
-
-def convert(dataset: Dataset, to: str, out: Path, *, force: bool = False) -> Dataset:
-    """Write annotations as `pts` files in a folder, or as one `xml` or `csv` file.
-
-    Returns what was written and what was left out: `.pts` cannot mark a point as hidden.
-    """
-    uniform = dataset.uniform(complete=to == "pts")
-    written, shapes = Dataset([], uniform.problems), []
-    for item in uniform.annotations:
-        try:
-            shapes.append((item.image, item.points()))
-            written.annotations.append(item)
-        except FacefitError as error:
-            written.problems.append(Problem(item.where, "unreadable picture", str(error)))
-    if not shapes:
-        return written
-    if to == "pts":
-        # Subfolders are kept, so that pictures of the same name do not collide.
-        root = os.path.commonpath([image.resolve().parent for image, _ in shapes])
-        ordinals: Counter[Path] = Counter()
-        files = []
-        for image, points in shapes:
-            ordinals[image] += 1
-            folder = out / image.resolve().parent.relative_to(root)
-            files.append((pts_path(folder, image, ordinals[image]), pts.dumps(points)))
-    else:
-        named = [(Path(os.path.relpath(image, out.parent)).as_posix(), p) for image, p in shapes]
-        files = [(out, {"xml": dlib_xml.dumps, "csv": wide_csv.dumps}[to](named))]
-    Outputs(dataset.files, force=force).claim(path for path, _ in files)
-    for path, text in files:
-        write_text(path, text)
-    return written

@@ -9,6 +9,8 @@ from pathlib import Path, PureWindowsPath
 from ..errors import FacefitError
 from .images import IMAGE_SUFFIXES
 
+MAX_DEPTH = 3
+
 
 def _key(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
@@ -50,15 +52,16 @@ class ImageFinder:
         yield children
         parent = folder.resolve().parent
         yield [parent]
-        # A sibling with annotations of its own is another data set, whose names may be the same.
-        siblings = [f for f in self._listing(parent)[1] if not self._is_annotated(f)]
+        whole = any(self._listing(folder)[0].values())
+        for top in () if whole else folder.resolve().parents[1:MAX_DEPTH]:  # labels/A and images/A
+            tail = folder.resolve().relative_to(top).parts[1:]
+            yield [other.joinpath(*tail) for other in (top, *self._listing(top)[1])]
+        # Beside a folder with pictures of its own, an annotated one is another data set, whose
+        # names may be the same.
+        siblings = [f for f in self._listing(parent)[1] if not (whole and self._is_annotated(f))]
         yield siblings
-        yield [
-            inner
-            for f in (*children, *siblings)
-            for inner in self._listing(f)[1]
-            if not self._is_annotated(inner)
-        ]
+        deeper = (inner for f in (*children, *siblings) for inner in self._listing(f)[1])
+        yield [inner for inner in deeper if not self._is_annotated(inner)]
 
     def _is_annotated(self, folder: Path) -> bool:
         return "" in self._listing(folder)[0]

@@ -8,7 +8,7 @@ from .camera import Camera, CameraMode
 from .demo import Demo
 from .files import check_readable
 from .images import IMAGE_SUFFIXES, images_in
-from .sources import Pictures, Source, VideoFile
+from .sources import Pictures, Source
 
 DEMO = "demo"
 
@@ -42,4 +42,6 @@ def _open_path(path: Path) -> Source:
     if path.suffix.lower() in IMAGE_SUFFIXES:
         check_readable(path)
         return Pictures(path.name, [path])
+    from .video_file import VideoFile  # only videos need PyAV
+
     return VideoFile(path)

@@ -20,7 +20,7 @@ class Playback(Source):
             source.rate,
             source.n_frames,
         )
-        self.source = source
+        self.source, self.paths = source, source.paths
         source.notify = lambda message: self.notify(message)
         self._changed = threading.Condition()
         self._paused = source.kind == Kind.PICTURES

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from ..errors import require
 from ..io.sources import Shot
 from ..methods import DEFAULT_METHOD
 from ..model import Model
 from ..statistics.synthesis import Synthesis
 from ..tracking.attempt import Attempt
-from ..tracking.detector import MIN_SIZE
+from ..tracking.detector import MIN_SIZE, check_min_size
 from ..tracking.face import Face
 from ..tracking.head_pose import FIELD_OF_VIEW
+from ..tracking.inputs import check_settings
 from ..tracking.smoothing import DEFAULT_STRENGTH
-from ..tracking.tracker import State, check_settings
+from ..tracking.tracker import State
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_settings(self.max_faces, self.smoothing, self.field_of_view)
-        require(
-            0.01 <= self.min_size <= 1, "the smallest face must be 0.01 to 1 of the frame's height"
-        )
+        check_min_size(self.min_size)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,8 +13,9 @@ from ..io.sources import Shot, Source
 from ..tracking.tracker import Tracker
 from .channel import Channel
 from .result import Result, Settings
-from .sinks import Sink, Writer
+from .sinks import Sink
 from .stage import Stage
+from .writer import Writer
 
 READ_AHEAD = 4
 

@@ -1,7 +1,6 @@
-"""Where results go: files and streams, each written on a thread of its own."""
+"""Where results go: files and streams."""
 
 import json
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import version
@@ -11,10 +10,10 @@ from typing import Any, Protocol, TextIO
 from ..arrays import Image
 from ..io.files import write_text
 from ..io.images import write_image
+from ..io.sources import Source
 from ..io.tables import CsvFormat, json_line
 from ..io.video_writer import VideoWriter
 from ..tracking.head_pose import EYE_SPAN
-from .channel import Channel
 from .result import Result, Settings
 
 TEXT_BACKLOG = 10_000
@@ -56,18 +55,20 @@ class CsvSink:
 
     backlog = TEXT_BACKLOG
 
-    def __init__(self, path: Path, settings: Settings, source_name: str) -> None:
+    def __init__(self, path: Path, settings: Settings, source: Source) -> None:
         self.name, self._path, self._format = str(path), path, CsvFormat(settings.model)
         self._file: Any = None
         self._size = 0
         self._record: dict[str, Any] = {
             "facefit": version("facefit"),
-            "source": source_name,
+            "source": source.name,
             "model": settings.model.card.name,
             "model_id": settings.model.fingerprint,
             "eye_span_mm": EYE_SPAN,
             **_recorded(settings),
         }
+        if source.paths:
+            self._record["pictures"] = [picture.name for picture in source.paths]
         self._settings = _recorded(settings)
 
     def prepare(self, result: Result) -> tuple[str, int, Settings]:
@@ -176,55 +177,3 @@ class SnapshotSink:
 
     def close(self) -> None:
         """Each picture is closed already."""
-
-
-class Writer:
-    """Runs a sink. A `lossy` one drops frames when its disk is slow, and counts them."""
-
-    def __init__(self, sink: Sink, *, lossy: bool) -> None:
-        self.sink = sink
-        self.n_written = 0
-        self.error: Exception | None = None
-        self._queue: Channel[Any] = Channel(sink.backlog, lossy=lossy)
-        self._thread = threading.Thread(target=self._drain, name="writer")
-        self._thread.start()
-
-    def send(self, result: Result) -> None:
-        """Queue a result."""
-        if not self._queue.closed and (item := self.sink.prepare(result)) is not None:
-            self._queue.put(item)
-
-    def close(self) -> None:
-        """Take no more. The backlog is still written."""
-        self._queue.close()
-
-    def wait(self) -> None:
-        """Return once the output is finished."""
-        self._thread.join()
-
-    @property
-    def finished(self) -> bool:
-        """Whether the output is closed."""
-        return not self._thread.is_alive()
-
-    @property
-    def summary(self) -> str:
-        """What became of the output, in one line."""
-        if self.error is not None:
-            cause = getattr(self.error, "strerror", None) or self.error
-            return f"{self.sink.name}: writing stopped after {self.n_written} frames: {cause}"
-        dropped = self._queue.n_dropped
-        note = f"; {dropped} were dropped because writing fell behind" if dropped else ""
-        return f"Wrote {self.n_written} frames to {self.sink.name}{note}"
-
-    def _drain(self) -> None:
-        try:
-            try:
-                while (item := self._queue.get()) is not None:
-                    self.sink.write(item)
-                    self.n_written += 1
-            finally:
-                self._queue.close()
-                self.sink.close()
-        except Exception as error:  # the owner reports it; this thread has nobody to tell
-            self.error = error

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import cv2
 
 from ..arrays import Array, Image
-from ..errors import FacefitError
+from ..errors import FacefitError, require
 from ..geometry.box import Box
 from ..geometry.pyramid import to_grey
 
@@ -19,6 +19,11 @@ WINDOW = 80
 MIN_SIZE = 1 / 6
 MAX_SCAN_PIXELS = 6_000_000
 MAX_ZOOM = 3.0
+
+
+def check_min_size(min_size: float) -> None:
+    """Refuse a smallest size that is out of range."""
+    require(0.01 <= min_size <= 1, "the smallest face must be 0.01 to 1 of the frame's height")
 
 
 class Detector(Protocol):
@@ -36,6 +41,7 @@ class HogDetector:
     """
 
     def __init__(self, weights: Array | None = None, min_size: float = MIN_SIZE) -> None:
+        check_min_size(min_size)
         self._weights, self.min_size = weights, min_size
         self._local = threading.local()  # dlib's detectors are not thread-safe
 

@@ -19,8 +19,8 @@ from ..statistics.shape import ShapeModel
 DEFAULT_STRENGTH = 0.5
 REST_RATE = 3.5
 """Per second, at the default strength: how fast an offset far below the noise decays."""
-POSE_NOISE = 0.0045
-SHAPE_NOISE = 0.0075
+POSE_NOISE = 0.004
+SHAPE_NOISE = 0.005
 """In object sizes, at the default strength: the offsets that decay at `NOISE_RATE`."""
 NOISE_RATE = 30.0
 

@@ -1,6 +1,7 @@
 """Fitting every object in a photograph."""
 
 from ..arrays import Image
+from ..errors import require
 from ..geometry.box import Box
 from ..model import Model
 from .attempt import Attempt, attempt, same_place
@@ -11,6 +12,11 @@ from .track import DIPPED
 def fit_picture(model: Model, method: str, image: Image, box: Box | None = None) -> list[Attempt]:
     """The believable fits from the detector's boxes, largest first; or the one fit from `box`."""
     if box is not None:
+        height, width = image.shape[:2]
+        require(
+            box.overlap(Box(0, 0, width, height)),
+            f"the box lies outside the {width}×{height} picture",
+        )
         return [attempt(model, method, image, box.pose.after(model.box_start))]
     found: list[Attempt] = []
     for detected in HogDetector(model.detector).detect_still(image):

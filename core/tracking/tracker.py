@@ -4,20 +4,20 @@ import math
 from collections.abc import Callable
 from enum import StrEnum
 from functools import partial
-
-import numpy as np
+from numbers import Real
 
 from ..arrays import Image
-from ..errors import FacefitError, require
+from ..errors import require
 from ..geometry.box import Box
 from ..geometry.pose import Pose
-from ..limits import MAX_FACES, MAX_PIXELS
 from ..methods import DEFAULT_METHOD
 from ..model import Model
-from .attempt import Attempt, attempt, same_place
+from .attempt import Attempt, attempt
 from .detector import Detector, HogDetector
 from .face import Face
 from .head_pose import FIELD_OF_VIEW, Camera
+from .inputs import check_settings, checked_frame
+from .keepsake import Keepsake
 from .smoothing import DEFAULT_STRENGTH
 from .track import FOUND, HELD, RESCUES, Track, Try, in_frame, settle
 
@@ -27,10 +27,13 @@ WATCH = 15.0
 """Seconds for which the place where the last face was lost is still tried in every frame."""
 NEAR = 1.5
 """A face found within this many of its sizes of a lost one is that one."""
+MAX_SPEED = 6.0
+"""With no place free, so is one that it could have reached at this many sizes a second."""
 SCAN_PERIOD = 0.25
 """Seconds between looks for one more face, while all known ones are held."""
-KEEPSAKE_PERIOD = 0.5
-KEEPSAKE_HEIGHT = 360
+KEEPSAKE_PERIOD = 0.25
+JUMP = 0.1
+"""A fit this many object sizes from where it was expected may be on someone passing in front."""
 MAX_BYSTANDERS = 4
 CLICK_REACH = 0.75
 
@@ -62,6 +65,7 @@ class Tracker:
         field_of_view: float = FIELD_OF_VIEW,
         detector: Detector | None = None,
     ) -> None:
+        require(isinstance(model, Model), "a tracker needs a model; get one from load_model()")
         self.model = model
         self.detector = detector or HogDetector(model.detector)
         self._camera = Camera(0, 0)
@@ -84,11 +88,12 @@ class Tracker:
         self._tracks: list[Track] = []
         self._next_id = 0
         self._time = self._scanned_at = self._kept_at = -math.inf
-        self._keepsake: tuple[Image, float, list[Pose]] | None = None
+        self._keepsake: Keepsake | None = None
         self._request: Callable[[Image], Start | None] | None = None
 
     def start_from(self, box: Box) -> None:
         """In the next frame, track the object that `box` fits tightly around."""
+        box = Box(*box)
         require(
             box.width >= 1 and box.height >= 1 and math.isfinite(sum(box)), "the box has no area"
         )
@@ -109,8 +114,10 @@ class Tracker:
         """In the next frame, track the next face to the right, or else the leftmost."""
 
         def following(frame: Image) -> Start | None:
-            x = max((track.pose.x for track in self._shown()), default=-math.inf)
-            return min(self._candidates(frame), key=lambda s: (s[1].x <= x, s[1].x), default=None)
+            shown = self._shown()
+            x = shown[-1].pose.x if shown else -math.inf
+            others = [s for s in self._candidates(frame) if not any(t.covers(s[1]) for t in shown)]
+            return min(others, key=lambda s: (s[1].x <= x, s[1].x), default=None)
 
         self._request = following
 
@@ -131,7 +138,10 @@ class Tracker:
     def update(self, frame: Image, timestamp: float) -> list[Face]:
         """The faces in the next frame (`uint8` BGR, BGRA or grey), taken at `timestamp` seconds."""
         frame = checked_frame(frame)
-        require(math.isfinite(timestamp), "the timestamp is not a finite number")
+        require(
+            isinstance(timestamp, Real) and math.isfinite(timestamp),
+            "the timestamp is not a finite number",
+        )
         self._keep_in_step(frame, timestamp)
         try_from = partial(attempt, self.model, self.method, frame)
         self._follow(try_from)
@@ -141,7 +151,7 @@ class Tracker:
         faces = self._n_held()
         if faces < self.max_faces:
             self._search(frame, try_from, at_leisure=faces > 0 and faces == len(self._shown()))
-        elif timestamp - self._kept_at >= KEEPSAKE_PERIOD:
+        if timestamp - self._kept_at >= KEEPSAKE_PERIOD:
             self._keep(frame)
         return [
             track.report(track.id, self.smoothing, self._camera)
@@ -187,16 +197,24 @@ class Tracker:
                 key=lambda track: (not track.held, track.surprise(track.attempt.fit.pose, now))
             )
         winners: list[Track] = []
+        passing = []
         for track in hopeful:
-            if not any(other.covers(track.attempt.fit.pose) for other in winners):
-                if not (track.held or self._remembered(track)):
-                    track.id = self._new_id()
-                track.accept(track.attempt, now)
-                winners.append(track)
+            found = track.attempt
+            if any(other.covers(found.fit.pose) for other in winners):
+                continue
+            doubtful = not track.held or track.surprise(found.fit.pose, now) > JUMP
+            if doubtful and self._is_someone_else(found, track, by_place=False):
+                passing.append(Track(self.model, found, track.box, now))
+                continue
+            if not (track.held or self._remembered(track)):
+                track.id = self._new_id()
+            track.accept(found, now)
+            winners.append(track)
         if len(winners) < len(tracks):
             for track in tracks:
                 track.held = track in winners
             self._tracks = [track for track in tracks if track.held or self._worth_watching(track)]
+            self._tracks += [track for track in passing if not self._covered(track.pose)]
 
     def _worth_watching(self, lost: Track) -> bool:
         if lost.id is None:
@@ -210,27 +228,34 @@ class Tracker:
         for track in self._tracks:
             if track.id is None and self._has_room():
                 track.id = self._new_id()
-        if at_leisure and self._time - self._scanned_at < SCAN_PERIOD:
+        if at_leisure and 0 < self._time - self._scanned_at < SCAN_PERIOD:
             return
         self._scanned_at = self._time
-        for box in self.detector.detect(frame):
+        for box in map(Box._make, self.detector.detect(frame)):
             start = box.pose.after(self.model.detector_start)
             if self._n_held() < self.max_faces and not self._covered(start):
                 found = settle(try_from, try_from(start))
-                if self._believable(found, FOUND):
+                pose, sure = found.fit.pose, found.confidence >= FOUND
+                if sure and in_frame(pose, self._camera) and not self._covered(pose):
                     self._admit(found, box)
 
     def _admit(self, found: Attempt, box: Box) -> None:
         """Decide whether a detected face is a lost one, a new one, or a bystander."""
         pose = found.fit.pose
         lost = [track for track in self._shown() if not track.held and self._remembered(track)]
-        nearest = min(lost, key=lambda track: track.surprise(pose, self._time), default=None)
-        if nearest is not None:
-            plausible = nearest.surprise(pose, self._time) < NEAR or not self._has_room()
-            if plausible and not self._stood_by(pose):
-                nearest.box = box
-                nearest.accept(found, self._time)
+        replaced = None
+        for known in sorted(lost, key=lambda track: track.surprise(pose, self._time)):
+            if self._is_someone_else(found, known, by_place=True):
+                continue
+            reach = NEAR + MAX_SPEED * (self._time - known.seen_at)
+            alike = self._keepsake is not None and self._keepsake.resembles(found, known)
+            if alike or known.surprise(pose, self._time) < (NEAR if self._has_room() else reach):
+                known.box = box
+                known.accept(found, self._time)
                 return
+            replaced = known
+        if replaced is not None and not self._has_room():  # a newcomer need not wait for the place
+            self._tracks.remove(replaced)
         track = Track(self.model, found, box, self._time)
         if self._has_room():
             track.id = self._new_id()
@@ -255,30 +280,20 @@ class Tracker:
         self._tracks[-1].id = self._new_id()
 
     def _keep(self, frame: Image) -> None:
-        """Note the scene while everyone is held, to tell later who else was already there."""
-        self._tracks = [track for track in self._shown() if track.held]
-        stride = math.ceil(frame.shape[0] / KEEPSAKE_HEIGHT)
-        small, zoom = np.atleast_3d(frame[::stride, ::stride]), 1 / stride
-        small = small[..., min(1, small.shape[2] - 1)].copy()  # green is near enough to grey
-        self._keepsake, self._kept_at = (small, zoom, [t.pose for t in self._tracks]), self._time
+        """Note the scene if everyone is held and in the clear."""
+        shown = self._shown()
+        if shown and all(track.held and track.attempt.confidence >= FOUND for track in shown):
+            self._keepsake, self._kept_at = Keepsake(self.model, frame, shown), self._time
+            # A bystander is followed only while they could be mistaken for someone.
+            self._tracks = [
+                t
+                for t in self._tracks
+                if any(s.surprise(t.pose, self._time) < NEAR for s in shown) or t in shown
+            ]
 
-    def _stood_by(self, pose: Pose) -> bool:
-        """Whether this face was in view together with the tracked ones, and so is none of them."""
-        if self._keepsake is None:
-            return False
-        small, zoom, tracked = self._keepsake
-        starts = (Pose(scale=zoom).after(pose).after(nudge) for nudge in RESCUES)
-        earlier = (attempt(self.model, DEFAULT_METHOD, small, start) for start in starts)
-        places = (Pose(scale=1 / zoom).after(e.fit.pose) for e in earlier if e.confidence >= FOUND)
-        return any(not any(same_place(place, other) for other in tracked) for place in places)
-
-    def _believable(self, found: Attempt, confidence: float) -> bool:
-        pose = found.fit.pose
-        return (
-            found.confidence >= confidence
-            and in_frame(pose, self._camera)
-            and not self._covered(pose)
-        )
+    def _is_someone_else(self, found: Attempt, track: Track, *, by_place: bool) -> bool:
+        keepsake = self._keepsake
+        return keepsake is not None and keepsake.is_someone_else(found, track, by_place=by_place)
 
     def _covered(self, pose: Pose) -> bool:
         return any(track.covers(pose) for track in self._tracks)
@@ -289,24 +304,3 @@ class Tracker:
     def _new_id(self) -> int:
         self._next_id += 1
         return self._next_id - 1
-
-
-def check_settings(max_faces: int, smoothing: float, field_of_view: float) -> None:
-    """Refuse settings that are out of range."""
-    require(1 <= max_faces <= MAX_FACES, f"the number of faces must be 1 to {MAX_FACES}")
-    require(0 <= smoothing <= 1, "smoothing must be 0 to 1")
-    require(5 <= field_of_view <= 170, "the field of view must be 5 to 170 degrees")
-
-
-def checked_frame(frame: Image) -> Image:
-    """A frame as `uint8` grey or BGR, or an error that says what is wrong with it."""
-    require(isinstance(frame, np.ndarray), f"a frame is a NumPy array, not {type(frame).__name__}")
-    if frame.dtype != np.uint8:
-        raise FacefitError(
-            f"a frame holds uint8 values from 0 to 255, not {frame.dtype}; convert it first"
-        )
-    channels = frame.shape[2:]
-    if frame.ndim < 2 or channels not in ((), (1,), (3,), (4,)) or frame.size == 0:
-        raise FacefitError(f"a frame is (height, width) or (height, width, 3), not {frame.shape}")
-    require(frame.shape[0] * frame.shape[1] <= MAX_PIXELS, "the frame is past the limit on pixels")
-    return frame[..., 0] if channels == (1,) else frame

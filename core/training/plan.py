@@ -14,6 +14,8 @@ class Plan:
     n_variants: int
     """Varied pictures, made anew for each level."""
     n_steps: int
+    n_confidence_steps: int
+    """Has a higher floor, since a model whose confidence is unsure never starts a track."""
     n_displacements: int
 
     @classmethod
@@ -26,5 +28,6 @@ class Plan:
         return cls(
             n_variants=min(max(amount(8, 1000, 11_000), 64), 11_000),
             n_steps=max(amount(8, 900, 12_000), 16),
+            n_confidence_steps=max(amount(8, 900, 12_000), 900),
             n_displacements=max(amount(10, 2000, 16_000), 1),
         )

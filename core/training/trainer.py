@@ -129,7 +129,7 @@ class _Training:
         confidence, (asm_classic, aam_classic, colour) = self._together(
             "Confidence and the classic fitters",
             1 - self._done,
-            partial(train_confidence, bank, fits, asm, plan.n_steps, self._rng()),
+            partial(train_confidence, bank, fits, asm, plan.n_confidence_steps, self._rng()),
             partial(self._train_classic, shape, self._rng()),
         )
         solid = recover_solid(self._shapes) if self._scheme.name == FACE68.name else None

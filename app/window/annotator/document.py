@@ -14,7 +14,7 @@ from ....core.io.formats import pts
 from ....core.io.formats.record import Record
 from ....core.io.images import IMAGE_SUFFIXES, write_image
 
-DRAFT = ".draft"
+DRAFT, WITHDRAWN = ".draft", ".withdrawn"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,9 @@ class Page:
     @property
     def finished(self) -> bool:
         """Whether the page has a whole shape."""
-        return self.marks.finished if self.states else self.original is not None
+        if self.states:
+            return self.marks.finished
+        return self.original is not None and not np.isnan(self.original.record.points).any()
 
     @property
     def title(self) -> str:
@@ -84,14 +86,13 @@ class Page:
         """Undo (-1) or redo (1), if there is anything to."""
         if not 0 <= self.position + steps < len(self.states):
             return
-        was_finished = self.marks.finished
         self.position += steps
         path, marks = edit_path(self.image, self.ordinal), self.marks
         write_text(path if marks.finished else path.with_suffix(DRAFT), pts.dumps(marks.points))
         if marks.finished:
             path.with_suffix(DRAFT).unlink(missing_ok=True)
-        elif was_finished and steps < 0:  # a finished shape is withdrawn only by undoing it
-            path.unlink(missing_ok=True)
+        elif path.exists():  # training must not see it now, but a slip must not destroy it
+            path.replace(path.with_suffix(WITHDRAWN))
 
 
 @dataclass

@@ -3,13 +3,13 @@
 import numpy as np
 
 from ....core.arrays import Array
+from ....core.geometry.box import Box
 from ....core.geometry.pose import Pose
 from ....core.geometry.pyramid import to_grey
 from ....core.inspection import Inspection
 from ....core.probes import BASIN_CELLS, BASIN_REACH, CONVERGED, basin, goal
 from ...drawing.colours import ORANGE, PINK, SKY
 from ...drawing.sketch import Sketch
-from ...drawing.steps import around
 from ..canvas import Canvas
 from ..controls import button, column, flexible, label, note, row
 from ..tasks import Task
@@ -46,7 +46,10 @@ class BasinPanel(InspectorPanel):
         if self._mapped is not self.state.inspection:
             self._mapped, self.rows = self.state.inspection, []
             self._task.cancel()
-            self._view.set_home(around(goal(self._mapped), BASIN_REACH - 0.4))
+            centre = self._mapped.model.shape.pose_of(goal(self._mapped))
+            self._view.set_home(
+                Box(centre.x, centre.y, 0, 0).grown(1.2 * BASIN_REACH * centre.scale)
+            )
         self._show()
 
     def toggle(self) -> None:

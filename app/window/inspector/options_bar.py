@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from ....core.fitting.trace import DEFAULT_OPTIONS, FitOptions
 from ...names import METHOD_NAMES
-from ..controls import Choice, Slider, check, label, row
+from ..controls import STRETCH, Choice, Slider, check, label, row
 from .state import InspectorState
 
 MAX_LEVELS = 8
@@ -39,8 +39,9 @@ class OptionsBar(QWidget):
                 self._method,
                 label("Levels"),
                 *self._levels,
-                (self._modes, 1),
+                (self._modes, 3),
                 self._steps,
+                STRETCH,
                 spacing=10,
             )
         )

@@ -33,8 +33,8 @@ class PlotsPanel(InspectorPanel):
         accepted = np.array([step.accepted for step in inspection.steps])
         steps = np.arange(len(accepted))
         for name, view in self._views.items():
+            view.setVisible(name in inspection.measures)
             if (values := inspection.measures.get(name)) is None:
-                view.show_chart(Chart("True error: no annotation"))
                 continue
             series = [
                 Series("taken", steps[accepted], values[accepted], "steps"),

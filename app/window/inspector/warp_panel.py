@@ -59,7 +59,8 @@ class WarpPanel(InspectorPanel):
         self._texture = inspection.synthesis(self.state.index).pictures[0]
         self._sides[IMAGE].set_home(around(points, 0.05))
         self._sides[MEAN].set_home(bounds_of(self._texture).grown(4))
-        self.point_at(MEAN, mean.vertices[mean.triangles[len(mean.triangles) // 2]].mean(0))
+        largest = np.bincount(mean.owners[mean.mask]).argmax()
+        self.point_at(MEAN, mean.vertices[mean.triangles[largest]].mean(0))
 
     def point_at(self, side: int, at: Points) -> None:
         """Mark a position of one side, and its twin on the other."""

@@ -28,7 +28,7 @@ _LAYERS = {
     Layer.MEASURES: ("Measures", "Show head pose, eyes and mouth", "H"),
 }
 _SLIDERS = {
-    "opacity": ("Texture", "The synthesized texture's opacity", (0, 1, 0.05), "{:.0%}"),
+    "opacity": ("Opacity", "The synthesized texture's opacity", (0, 1, 0.05), "{:.0%}"),
     "smoothing": ("Smoothing", "How much jitter is removed", (0, 1, 0.05), "{:.2f}"),
     "max_faces": ("Faces", "How many to track. Click a face to choose it", (1, 8, 1), "{:.0f}"),
     "min_size": (

@@ -1,6 +1,7 @@
 """The window's end of the live pipeline."""
 
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -14,6 +15,7 @@ from ....core.pipeline.history import History
 from ....core.pipeline.playback import Playback
 from ....core.pipeline.result import Result, Settings
 from ....core.pipeline.runner import Pipeline
+from ....core.tracking.tracker import Tracker
 from ..session import Session
 from ..tasks import Task
 
@@ -81,6 +83,11 @@ class Player(QObject):
             lambda source: self._play(spec, source, box),
         )
 
+    def command(self, action: Callable[[Tracker], None]) -> None:
+        """Have the tracker do something before its next frame."""
+        if self.pipeline is not None:
+            self.pipeline.command(action)
+
     def close(self) -> None:
         """End every thread, and finish every file."""
         self._opening.finish()
@@ -106,7 +113,7 @@ class Player(QObject):
             source, self.settings(), live=True, on_result=deliver, on_end=self._ended.emit
         )
         if box is not None:
-            self.pipeline.command(lambda tracker: tracker.start_from(box))
+            self.command(lambda tracker: tracker.start_from(box))
         self.pipeline.start()
         self.opened.emit()
 

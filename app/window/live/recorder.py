@@ -13,7 +13,8 @@ from ....core.io.images import write_image
 from ....core.io.sources import Kind
 from ....core.io.video_writer import check_video_name
 from ....core.pipeline.result import Result
-from ....core.pipeline.sinks import CsvSink, Sink, VideoSink, Writer, sidecar_path
+from ....core.pipeline.sinks import CsvSink, Sink, VideoSink, sidecar_path
+from ....core.pipeline.writer import Writer
 from ...drawing.overlay import annotated
 from ..session import Session
 from ..tasks import Command, Task
@@ -62,7 +63,7 @@ class Recorder(QObject):
             return
         self._claim(kind, path)
         sink: Sink = (
-            CsvSink(path, pipeline.settings, pipeline.source.name)
+            CsvSink(path, pipeline.settings, pipeline.source)
             if kind == CSV
             else VideoSink(path, pipeline.source.rate, self._drawer())
         )

@@ -8,11 +8,12 @@ import numpy as np
 from ....core.arrays import Points
 from ....core.geometry.box import Box
 from ....core.io.sources import Kind
-from ....core.tracking.tracker import State
+from ....core.tracking.tracker import State, Tracker
 from ...drawing.colours import ORANGE, SKY, WHITE, YELLOW
 from ...drawing.overlay import SYNTHETIC, draw_overlays
 from ...drawing.sketch import Sketch, bounds_of
 from ..canvas import Canvas
+from ..controls import shortcut
 from ..session import Session
 from .learning import FaceLearner
 from .player import Player
@@ -35,6 +36,8 @@ class VideoView(Canvas):
         """For recent frames: when each was painted, how long that took, and its age by then."""
         self._last_shot: object = None
         self.setAccessibleName("Video")
+        shortcut(self, "N", lambda: player.command(Tracker.choose_next), "Track the next face")
+        shortcut(self, "G", self._start_in_the_middle, "Start on what fills two thirds of the view")
         for signal in (
             player.advanced,
             player.opened,
@@ -87,9 +90,14 @@ class VideoView(Canvas):
 
     def released(self, at: Points, *, click: bool) -> None:
         box, self._band = Box.around(np.array([*self._band, at])), []
-        if (pipeline := self._player.pipeline) is not None:
-            if click:
-                pipeline.command(lambda tracker: tracker.choose(*at))
-            elif min(box.width, box.height) >= MIN_BOX:
-                pipeline.command(lambda tracker: tracker.start_from(box))
+        if click:
+            self._player.command(lambda tracker: tracker.choose(*at))
+        elif min(box.width, box.height) >= MIN_BOX:
+            self._player.command(lambda tracker: tracker.start_from(box))
         self.update()
+
+    def _start_in_the_middle(self) -> None:
+        centre = self.viewport.to_image(np.array([self.width(), self.height()]) / 2).tolist()
+        reach = min(self.width(), self.height()) / self.viewport.zoom / 3
+        box = Box(centre[0], centre[1], 0, 0).grown(max(reach, MIN_BOX))
+        self._player.command(lambda tracker: tracker.start_from(box))

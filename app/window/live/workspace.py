@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from ..controls import card, column, holder, row, shortcut
+from ..controls import card, column, holder, row
 from ..session import Session
 from ..textures import TextureViews
 from .learning import FaceLearner
@@ -43,7 +43,6 @@ class LiveWorkspace(QWidget):
         self.setLayout(
             row((column((row((self.video, 1), self._beside), 1), self._below), 1), self._panel)
         )
-        shortcut(self.video, "N", self._next_face, "Track the next face")
         self.setFocusProxy(self.video)
 
         self._stages: list[list[float]] = []
@@ -53,6 +52,7 @@ class LiveWorkspace(QWidget):
         self._timer.start()
         self.player.advanced.connect(self._advance)
         self.player.opened.connect(self._plots.clear)
+        self.player.opened.connect(lambda: self._stages.clear())
 
     def present(self, alone: bool) -> None:
         """Leave only the video and the textures, for an audience. The panel's keys still work."""
@@ -66,10 +66,6 @@ class LiveWorkspace(QWidget):
         summaries = self.recorder.close()
         self.player.close()
         return summaries
-
-    def _next_face(self) -> None:
-        if pipeline := self.player.pipeline:
-            pipeline.command(lambda tracker: tracker.choose_next())
 
     def _advance(self) -> None:
         if result := self._session.result:

@@ -15,7 +15,7 @@ from generated import error, face_scene
 from facefit.core.geometry.pose import Pose
 from facefit.core.io.annotations import read_dataset
 from facefit.core.io.demo import Demo
-from facefit.core.io.sources import VideoFile
+from facefit.core.io.video_file import VideoFile
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
@@ -122,6 +122,7 @@ def test_a_batch_carries_on_past_a_bad_file(facefit, clip, tmp_path):
         ("track demo --video a.gif", ".mp4"),
         ("fit text.png --out o", "not a picture"),
         ("fit text.png --out o --box 1,2,3", "four numbers"),
+        ("track demo --csv a.csv --min-size 1/600", "smallest face"),
         ("evaluate text.txt", "not an annotation file"),
         ("train . --out m.npz", "no annotations"),
         ("info text.txt", "not a facefit model"),
@@ -238,3 +239,27 @@ def test_evaluate_reports_in_json_and_pictures(facefit, kites, kite_model_path, 
     assert 0 < figures["mean_error"] < 1 and 0 < figures["median_error"] < 1
     assert "kite03.pts:2" in done.stderr and "Used 14 of 15" in done.stderr
     assert [cv2.imread(str(path)).std() > 5 for path in (tmp_path / "r").iterdir()] == [True] * 3
+
+
+def test_a_box_that_misses_is_reported(facefit, clip, kites):
+    assert (
+        "outside"
+        in facefit("fit", kites / "kite00.png", "--out", "o", "--box", "900,0,9,9", status=1).stderr
+    )
+    assert (
+        "probably not"
+        in facefit("fit", kites / "kite00.png", "--out", "o", "--box", "0,0,50,50").stderr
+    )
+    assert (
+        "nothing was found in the box"
+        in facefit("track", clip, "--jsonl", "--box", "0,0,50,50").stderr
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [("--out kites/scheme.toml", "also an input"), ("--out m --hold-out 0.01", "none")],
+)
+def test_train_refuses_before_it_starts(facefit, kites, options, cause):
+    (kites / "scheme.toml").write_text("face = false")
+    assert cause in facefit("train", "kites", "--force", *options.split(), status=1).stderr

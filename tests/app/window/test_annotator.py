@@ -97,3 +97,13 @@ def test_training_is_cancelled_or_used_at_once_while_the_window_stays_live(
     assert sum(frames) > 10
     until(lambda: window.session.result and window.session.result.faces)
     assert len(window.session.result.faces[0].points) == 10
+
+
+def test_a_cleared_picture_leaves_the_training_set_until_it_is_undone(window, annotate, tmp_path):
+    cv2.imwrite(str(tmp_path / "a.png"), kite(0)[0])
+    annotator = annotate(tmp_path)
+    for point in kite(0)[1]:
+        click(annotator.view, point)
+    for key, count in (("Return", 1), ("C", 0), ("Ctrl+Z", 1)):
+        press(window, key)
+        assert len(list(tmp_path.rglob("*.pts"))) == count

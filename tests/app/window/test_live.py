@@ -17,7 +17,7 @@ from facefit.app.window.preferences import Preferences, load_preferences
 from facefit.core import load_model
 from facefit.core.geometry.pose import Pose
 from facefit.core.io.demo import Demo
-from facefit.core.io.sources import VideoFile
+from facefit.core.io.video_file import VideoFile
 
 
 def pause(window, until, qtbot):
@@ -78,6 +78,8 @@ def test_a_click_chooses_a_face_and_a_drawn_box_starts_one(open_window, model, t
     window = open_window(tmp_path / "a.png")
     click(window.live.video, (500, 240))
     until(lambda: error(model, window.session.result.faces[0].points, truths[1]) < 4)
+    press(window, "N")
+    until(lambda: error(model, window.session.result.faces[0].points, truths[0]) < 4)
     drag(window.live.video, truths[2].min(0), truths[2].max(0))
     until(lambda: error(model, window.session.result.faces[0].points, truths[2]) < 10)
 
@@ -199,3 +201,11 @@ def test_settings_of_another_version_are_read_without_complaint():
         json.dumps({"theme": "light", "from_the_future": 1})
     )
     assert load_preferences() == (Preferences(theme="light"), "")
+
+
+def test_a_key_starts_on_what_fills_the_view(open_window, model, tmp_path, until):
+    frame, truths = face_scene(model, Pose(130, 240, 150), Pose(320, 240, 36))
+    cv2.imwrite(str(tmp_path / "a.png"), frame)
+    window = open_window(tmp_path / "a.png")
+    press(window, *"=" * 10, "G")
+    until(lambda: error(model, window.session.result.faces[0].points, truths[1]) < 10)

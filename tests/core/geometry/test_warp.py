@@ -1,3 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
 import numpy as np
 import pytest
 from generated import KITE
@@ -6,6 +9,7 @@ from hypothesis import strategies as st
 from scipy.spatial import Delaunay
 
 from facefit.core import Box
+from facefit.core.geometry import pyramid as pyramids
 from facefit.core.geometry.mesh import chain, delaunay, infer_contours, triangulate
 from facefit.core.geometry.pose import Pose
 from facefit.core.geometry.pyramid import Pyramid, shrunk_region
@@ -79,3 +83,11 @@ def test_contours_come_from_edges_or_from_the_order_of_points():
     assert chain([(1, 0), (1, 2), (5, 3), (3, 4), (4, 5), (6, 6)]) == ((0, 1, 2), (3, 4, 5, 3))
     line = np.column_stack([np.arange(4) * 0.2 + 5, np.zeros(4)])
     assert infer_contours(np.vstack([KITE, line])) == ((*range(10), 0), (10, 11, 12, 13))
+
+
+def test_two_threads_that_need_the_same_octave_do_not_add_it_twice(monkeypatch):
+    pyramid, both_here, halve = Pyramid(np.zeros((64, 64), np.uint8)), Barrier(2), pyramids._halve
+    monkeypatch.setattr(pyramids, "_halve", lambda image: (both_here.wait(10), halve(image))[1])
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(pyramid.octave, (2, 2)))
+    assert [len(octave) for octave in pyramid.octaves] == [64, 32]

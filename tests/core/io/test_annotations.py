@@ -5,11 +5,13 @@ import cv2
 import dlib
 import numpy as np
 import pytest
+from generated import write_kites
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facefit.core import FacefitError
-from facefit.core.io.annotations import convert, read_dataset, summarise
+from facefit.core.io.annotations import read_dataset, summarise
+from facefit.core.io.conversion import convert
 from facefit.core.io.images import read_image
 from facefit.core.io.scheme_file import read_scheme
 from facefit.core.scheme import Scheme
@@ -265,3 +267,30 @@ def test_a_scheme_file_overrides_only_what_it_says(tmp_path):
         path.write_text(text)
         with pytest.raises(FacefitError, match=cause):
             read_scheme(path, base)
+
+
+def test_converted_points_find_their_pictures_in_mirrored_folders(tmp_path):
+    for name, first in (("A", 0), ("B", 1)):
+        write_kites(tmp_path / "set" / name, 2, first)
+    convert(read_dataset([tmp_path / "set"]), "pts", tmp_path / "all")
+    convert(read_dataset([tmp_path / "set/A"]), "pts", tmp_path / "set/points")
+    found = [read_dataset([tmp_path / name]) for name in ("all", "set/points")]
+    assert [item.image.parent.name for item in found[0].annotations] == list("AABB")
+    assert [item.image.name for item in found[1].annotations] == ["kite00.png"]
+    assert "could be" in found[1].problems[0].reason
+
+
+def test_a_missing_picture_is_not_taken_from_another_data_set(tmp_path):
+    for name in ("train", "test"):
+        write_kites(tmp_path / name, 2)
+    (tmp_path / "train/kite00.png").unlink()
+    assert [p.kind for p in read_dataset([tmp_path / "train"]).problems] == ["missing picture"]
+
+
+def test_an_object_in_two_files_counts_once_and_the_nearer_file_wins(kites):
+    convert(read_dataset([kites]), "csv", kites / "copies/all.csv")
+    dataset = read_dataset([kites])
+    assert [item.file.suffix for item in dataset.annotations] == [".pts"] * 15
+    assert [problem.kind for problem in dataset.problems] == ["repeat"] * 15
+    with pytest.raises(FacefitError, match="also an input"):
+        convert(dataset, "csv", kites / "copies/all.csv", force=True)

@@ -10,7 +10,7 @@ from stand_in import Device
 from facefit.core import FacefitError
 from facefit.core.io.camera import Camera, CameraMode
 from facefit.core.io.opening import open_source
-from facefit.core.io.sources import VideoFile
+from facefit.core.io.video_file import VideoFile
 from facefit.core.io.video_writer import VideoWriter
 
 
@@ -126,3 +126,35 @@ def test_a_folder_plays_in_natural_order_past_a_bad_picture(model, tmp_path):
     source.notify = said.append
     assert [shot.image[0, 0, 0] for shot in iter(source.read, None)] == [9, 10, 100]
     assert "f50.jpg" in said[0]
+
+
+def encode(path, size, aspect=1, codec="mpeg2video", n_frames=10):
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, 25)
+        stream.width, stream.height = size
+        stream.codec_context.sample_aspect_ratio = aspect
+        for k in range(n_frames):
+            pixels = np.full((*size[::-1], 3), 4 * k, np.uint8)
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "bgr24")))
+        container.mux(stream.encode())
+    return path.read_bytes()
+
+
+def test_frames_keep_their_own_size_and_are_given_square_pixels(tmp_path):
+    parts = [encode(tmp_path / "a.ts", size, codec="libx264") for size in ((64, 48), (48, 96))]
+    (tmp_path / "a.ts").write_bytes(b"".join(parts))
+    shots = list(iter(VideoFile(tmp_path / "a.ts").read, None))
+    assert [shot.image.shape[:2] for shot in shots] == [(48, 64)] * 10 + [(96, 48)] * 10
+    assert np.diff([shot.timestamp for shot in shots]) == pytest.approx(0.04)
+    encode(tmp_path / "wide.mp4", (32, 48), aspect=2, codec="libx264")
+    assert VideoFile(tmp_path / "wide.mp4").read().image.shape == (48, 64, 3)
+
+
+@pytest.mark.parametrize("name", ["a.mpg", "a.mkv", "a.avi"])
+def test_a_seek_lands_on_its_frame(tmp_path, name):
+    encode(tmp_path / name, (64, 48), n_frames=60)
+    source = VideoFile(tmp_path / name)
+    shades = [shot.image.mean() for shot in iter(source.read, None)]
+    for index in (45, 0, 59, 7, 8, 30):
+        source.seek(index)
+        assert source.read().image.mean() == shades[index]

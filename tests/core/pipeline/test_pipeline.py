@@ -10,14 +10,16 @@ from stand_in import Device
 
 from facefit.core.geometry.pose import Pose
 from facefit.core.io.camera import Camera
-from facefit.core.io.sources import Shot, VideoFile
+from facefit.core.io.sources import Shot
+from facefit.core.io.video_file import VideoFile
 from facefit.core.pipeline import history
 from facefit.core.pipeline.background_detector import BackgroundDetector
 from facefit.core.pipeline.playback import Playback
 from facefit.core.pipeline.result import Settings
 from facefit.core.pipeline.runner import Pipeline
-from facefit.core.pipeline.sinks import CsvSink, Writer
+from facefit.core.pipeline.sinks import CsvSink
 from facefit.core.pipeline.stage import Stage
+from facefit.core.pipeline.writer import Writer
 
 
 class SlowDisk:
@@ -110,7 +112,7 @@ def test_playback_pauses_seeks_loops_and_tracks_a_paused_frame_again(model, clip
 def test_the_sidecar_records_settings_that_change_along_the_way(model, clip, tmp_path):
     settings, source = Settings(model), VideoFile(clip)
     writer, stage = (
-        Writer(CsvSink(tmp_path / "a.csv", settings, "clip"), lossy=False),
+        Writer(CsvSink(tmp_path / "a.csv", settings, source), lossy=False),
         Stage(settings, live=False),
     )
     for method in ("aam", "aam", "asm"):

@@ -192,3 +192,16 @@ def test_changing_a_faces_points_does_not_disturb_the_tracker(model):
     film = Film(model, smoothing=0)
     film.show(MIDDLE)[0].points[:] = 0
     assert film.places(MIDDLE) == {0: MIDDLE}
+
+
+def test_the_next_face_reaches_everyone(model):
+    film, poses = Film(model, max_faces=2), (Pose(110, 240, 125), Pose(320, 240, 110), RIGHT)
+    seen = set(film.places(*poses).values())
+    film.tracker.choose_next()
+    assert seen | set(film.places(*poses).values()) == set(poses)
+
+
+def test_a_constant_timestamp_does_not_stop_the_search(model):
+    tracker = Tracker(model, max_faces=2)
+    tracker.update(face_scene(model, LEFT)[0], 0)
+    assert len(tracker.update(face_scene(model, LEFT, RIGHT)[0], 0)) == 2
