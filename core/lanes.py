@@ -8,6 +8,7 @@ scalar. Indices count elements of a C-contiguous array of any rank. Every access
 
 import operator
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from llvmlite import ir
@@ -21,8 +22,11 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def kernel(function: _Function) -> _Function:
     """Compile a function. NaN keeps its meaning, since clamping relies on it."""
-    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
-    return cast(_Function, njit(**options)(function))
+    options = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
+    compiled = njit(**options)(function)
+    with suppress(RuntimeError):  # with no folder to write to, every run compiles afresh
+        compiled.enable_caching()
+    return cast(_Function, compiled)
 
 
 class Lanes(types.Type):  # type: ignore[misc]

@@ -263,3 +263,8 @@ def test_a_box_that_misses_is_reported(facefit, clip, kites):
 def test_train_refuses_before_it_starts(facefit, kites, options, cause):
     (kites / "scheme.toml").write_text("face = false")
     assert cause in facefit("train", "kites", "--force", *options.split(), status=1).stderr
+
+
+def test_it_runs_where_no_kernel_can_be_cached(facefit, headless):
+    nowhere = headless | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
+    assert "ibug-68" in facefit("info", env=nowhere).stdout
