@@ -20,9 +20,9 @@ test: .venv/dev qt-libraries
 check: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	@mkdir -p .venv/checked && ln -sfn ../.. .venv/checked/facefit
-	cd .venv/checked && ../bin/mypy --config-file ../../pyproject.toml -p facefit.core -p facefit.app
-	cd .venv/checked && ../bin/lint-imports --no-cache ../../pyproject.toml
+	cd "$$(mktemp -d)" && trap 'rm -r "$$PWD"' EXIT && ln -s "$(CURDIR)" facefit && \
+		facefit/$(BIN)/mypy --config-file facefit/pyproject.toml -p facefit.core -p facefit.app && \
+		facefit/$(BIN)/lint-imports --no-cache facefit/pyproject.toml
 
 benchmark: .venv/dev
 	$(BIN)/python benchmarks/run.py

@@ -122,6 +122,6 @@ def tables(model):
             {
                 "640×480, 15 fps": in_window(12, ordinary),
                 "720p, 60 fps": in_window(12, at_720p60()),
-                "first launch": in_window(1, ordinary, NUMBA_CACHE_DIR=folder),
+                "first launch": in_window(3, ordinary, NUMBA_CACHE_DIR=folder),
             },
         )

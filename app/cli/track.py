@@ -94,8 +94,10 @@ def track(
     require(layers <= set(Layer), f"--overlays takes any of {', '.join(Layer)}")
 
     from ...core.io.camera import CameraMode
+    from ...core.io.files import Outputs
     from ...core.io.model_file import load_model
     from ...core.pipeline.result import Settings
+    from .batch import run_jobs
     from .export import Export, Job
 
     draws_texture = bool(video or snapshots) and Layer.TEXTURE in layers
@@ -127,4 +129,7 @@ def track(
         parse_box(box),
         seconds,
     )
-    raise typer.Exit(export.run(jobs, [model] if model else [], force=force, log=progress))
+    outputs = Outputs([*map(Path, sources), *filter(None, [model])], force=force)
+    for job in jobs:
+        job.claim(outputs)
+    raise typer.Exit(run_jobs(export, jobs, log=progress))

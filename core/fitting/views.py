@@ -21,7 +21,7 @@ N_POSE = 4
 MAX_EXTENT = 1.25
 """An upright canvas reaches at most this many object sizes from the object's centre."""
 RING_SIDE = 4
-N_RING = 4 * RING_SIDE
+"""Vertices on each side of the ring."""
 _CHUNK = 48
 
 
@@ -180,7 +180,7 @@ class ShapeFreeView:
 
 
 def ring(shape: ShapeModel, size: int) -> Points:
-    """`N_RING` vertices along the border of a level's canvas, in the model's frame."""
+    """Vertices along the border of a level's canvas, in the model's frame."""
     low, high = shape.mean.min(0), shape.mean.max(0)
     pixels = np.ceil(((high - low) * size + 2 * MARGIN + 1) / (WIDE, 1)) * (WIDE, 1)
     along = np.arange(RING_SIDE) / RING_SIDE - 0.5

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..arrays import Array, Image, Points
-from ..face68 import INNER_LIPS
+from ..face68 import FACE68, INNER_LIPS
 from ..geometry.pose import Pose
 from ..model import Model
 from ..statistics.shape import follow_pins
@@ -71,7 +71,7 @@ def _expression(model: Model, shape: Points, *, blink: float, jaw: float) -> Poi
     upper_lip, lower_lip = list(INNER_LIPS[1:4]), list(INNER_LIPS[:4:-1])
     targets = np.vstack([shape[upper_lip], shape[upper_lip] + (0, 0.012 + 0.075 * jaw)])
     shape = follow_pins(model.shape, shape, np.array(upper_lip + lower_lip), targets)
-    upper, lower = np.array(model.scheme.lids).T
+    upper, lower = np.array(FACE68.lids).T
     shape[upper] += 0.9 * blink * (shape[lower] - shape[upper])
     return shape
 

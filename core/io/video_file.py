@@ -9,7 +9,6 @@ from typing import Any
 
 import av
 import cv2
-import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from ..arrays import Image
@@ -120,6 +119,6 @@ class VideoFile(Source):
         aspect = float(self._stream.sample_aspect_ratio or 1)
         stretched = 0.2 < aspect < 5 and not SQUARE_PIXELS[0] < aspect < SQUARE_PIXELS[1]
         width = max(round(frame.width * aspect), 1) if stretched else frame.width
-        image = self._converter.reformat(frame, width, frame.height, "bgr24").to_ndarray()
+        image: Image = self._converter.reformat(frame, width, frame.height, "bgr24").to_ndarray()
         turn = _TURNS.get(frame.rotation % 360)
-        return np.ascontiguousarray(image) if turn is None else cv2.rotate(image, turn)
+        return image if turn is None else cv2.rotate(image, turn)

@@ -6,11 +6,12 @@ from collections import deque
 from dataclasses import dataclass
 
 import cv2
+import numpy as np
 
 from ..arrays import Image, Points
 from ..geometry.box import Box
 from ..geometry.pose import Pose
-from ..geometry.pyramid import REACH
+from ..geometry.pyramid import REACH, to_grey
 from ..inspection import Inspection, Scene
 from ..model import Model
 from ..tracking.attempt import Attempt
@@ -18,13 +19,13 @@ from .result import Result
 
 SECONDS = 5.0
 MAX_BYTES = 100_000_000
-PICTURE_SIDE = 380
-"""The kept colour picture is at most this many pixels across. The fit's own pixels are exact."""
+COLOUR_SIDE = 96
+"""Colour is kept at about this many pixels across. The grey pixels that the fit read are exact."""
 
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """One frame's fit, with a picture around it and the pose that puts it in the frame."""
+    """One frame's fit, with a coarse colour picture and the pose that puts it in the frame."""
 
     index: int
     taken_at: float
@@ -32,20 +33,24 @@ class Moment:
     method: str
     held: bool
     attempt: Attempt
-    picture: Image
-    picture_pose: Pose
+    colours: Image
+    colours_pose: Pose
 
     def inspection(self, title: str = "", truth: Points | None = None) -> Inspection:
         """The fit again, from the start it had and on the pixels it had."""
-        scene = Scene(
-            title, self.picture, self.attempt.start, truth, self.picture_pose, self.attempt.pyramid
-        )
-        return Inspection(self.model, self.method, scene)
+        pyramid = self.attempt.pyramid
+        grey, pose = pyramid.octaves[0], Pose.of(pyramid.spacing, pyramid.origin)
+        onto = pose.inverse().after(self.colours_pose).matrix()
+        tint = cv2.warpAffine(self.colours, onto, grey.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+        detail = grey.astype(np.int16) - to_grey(tint)
+        picture = (tint + detail[..., None]).clip(0, 255).astype(np.uint8)
+        scene = Scene(title, picture, self.attempt.start, truth, pose, pyramid)
+        return Inspection(self.model, self.method, scene, self.attempt.options)
 
     @property
     def n_bytes(self) -> int:
         """The memory held, counting octaves that are yet to be made."""
-        return self.picture.nbytes + self.attempt.pyramid.octaves[0].nbytes * 4 // 3 + 8192
+        return self.colours.nbytes + self.attempt.pyramid.octaves[0].nbytes * 4 // 3 + 8192
 
 
 class History:
@@ -60,37 +65,23 @@ class History:
         """Keep a frame if it has a fit. While there is none, what was kept stays."""
         if (attempt := result.attempt) is None:
             return
-        shot, start = result.shot, attempt.start
+        shot, settings, start = result.shot, result.settings, attempt.start
         reach = REACH * start.scale
         rows, columns = Box(start.x, start.y, 0, 0).grown(reach).slices(shot.image.shape)
-        rate = len(self._moments) / SECONDS
-        stride = math.ceil(2 * reach / PICTURE_SIDE * max(1.0, rate / 25) ** 0.5)
-        picture = shot.image[rows, columns]
-        picture = cv2.resize(
-            picture,
-            (-(-picture.shape[1] // stride), -(-picture.shape[0] // stride)),
-            interpolation=cv2.INTER_NEAREST,
-        )
-        settings, pose = result.settings, Pose(columns.start, rows.start, stride)
+        stride = math.ceil(2 * reach / COLOUR_SIDE)
+        colours = shot.image[rows, columns][::stride, ::stride].copy()
+        pose, held = Pose(columns.start, rows.start, stride), bool(result.faces)
         moment = Moment(
-            shot.index,
-            shot.taken_at,
-            settings.model,
-            settings.method,
-            bool(result.faces),
-            attempt,
-            picture,
-            pose,
+            shot.index, shot.taken_at, settings.model, settings.method, held, attempt, colours, pose
         )
         with self._lock:
-            if (
-                self._moments and self._moments[-1].taken_at == shot.taken_at
-            ):  # a paused frame again
-                self._n_bytes -= self._moments.pop().n_bytes
-            self._moments.append(moment)
+            moments = self._moments
+            if moments and moments[-1].taken_at == shot.taken_at:  # a paused frame, tracked again
+                self._n_bytes -= moments.pop().n_bytes
+            moments.append(moment)
             self._n_bytes += moment.n_bytes
-            while self._n_bytes > MAX_BYTES or shot.taken_at - self._moments[0].taken_at > SECONDS:
-                self._n_bytes -= self._moments.popleft().n_bytes
+            while self._n_bytes > MAX_BYTES or shot.taken_at - moments[0].taken_at > SECONDS:
+                self._n_bytes -= moments.popleft().n_bytes
 
     def moments(self) -> list[Moment]:
         """What is kept, oldest first."""

@@ -3,26 +3,29 @@
 from typing import NamedTuple
 
 from ..arrays import Image
-from ..fitting.trace import Fit
+from ..fitting.trace import DEFAULT_OPTIONS, Fit, FitOptions
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
 from ..model import Model
 
 
 class Attempt(NamedTuple):
-    """Fitting `pyramid` from `start` again gives exactly `fit`."""
+    """Fitting `pyramid` from `start` with `options` again gives exactly `fit`."""
 
     pyramid: Pyramid
     start: Pose
     fit: Fit
     confidence: float
+    options: FitOptions
 
 
-def attempt(model: Model, method: str, frame: Image, start: Pose) -> Attempt:
+def attempt(
+    model: Model, method: str, frame: Image, start: Pose, options: FitOptions = DEFAULT_OPTIONS
+) -> Attempt:
     """Fit the mean shape from `start`, and judge the result."""
     pyramid = Pyramid.around(frame, start)
-    fit = model.fitter(method).fit(pyramid, start)
-    return Attempt(pyramid, start, fit, model.judge.confidence(pyramid, fit))
+    fit = model.fitter(method).fit(pyramid, start, options)
+    return Attempt(pyramid, start, fit, model.judge.confidence(pyramid, fit), options)
 
 
 def same_place(first: Pose, second: Pose) -> bool:

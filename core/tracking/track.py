@@ -1,8 +1,9 @@
 """One object followed from frame to frame: where to start its next fit, and whether it is held."""
 
 import math
-from collections.abc import Callable
+from typing import Protocol
 
+from ..fitting.trace import FitOptions
 from ..geometry.box import Box
 from ..geometry.pose import Pose
 from ..model import Model
@@ -43,16 +44,29 @@ RESCUES = (
     Pose(scale=1.2, angle=-0.3),
 )
 
-Try = Callable[[Pose], Attempt]
+CALM = 0.03
+PLAIN_SHAPE = 0.055
+"""A fit that ended within `CALM` object sizes of its start, and within `PLAIN_SHAPE` of the mean
+shape, has no use for the coarsest level in the next frame."""
+
+
+class Try(Protocol):
+    """Fits the newest frame."""
+
+    def __call__(self, start: Pose, options: FitOptions = ..., /) -> Attempt: ...
+
+
+def _travelled(tried: Attempt) -> float:
+    """How far a fit ended from its start, in object sizes."""
+    start, end = tried.start, tried.fit.pose
+    return (abs(end.shift - start.shift) + abs(end.factor - start.factor) / 2) / start.scale
 
 
 def settle(try_from: Try, first: Attempt) -> Attempt:
     """Refit from the pose found if the start was far off, where a fit is less exact."""
-    start, end = first.start, first.fit.pose
-    moved = abs(end.shift - start.shift) + abs(end.factor - start.factor) / 2
-    if moved < FAR * start.scale:
+    if _travelled(first) < FAR:
         return first
-    second = try_from(end)
+    second = try_from(first.fit.pose)
     return second if second.confidence > first.confidence - 0.1 else first
 
 
@@ -80,9 +94,14 @@ class Track:
             return pose
         return Pose(pose.x + 0.7 * move.real, pose.y + 0.7 * move.imag, pose.scale, pose.angle)
 
-    def follow(self, try_from: Try, timestamp: float, camera: Camera) -> bool:
+    def follow(
+        self, try_from: Try, timestamp: float, camera: Camera, shortcut: FitOptions | None
+    ) -> bool:
         """Look for the object in a new frame, and say whether `attempt` is on it."""
-        best = settle(try_from, try_from(self.expected(timestamp)))
+        start = self.expected(timestamp)
+        best = try_from(start, shortcut) if shortcut and self._is_calm() else None
+        if best is None or best.confidence < FOUND or _travelled(best) > 2 * CALM:
+            best = settle(try_from, try_from(start))
         if best.confidence < (DOUBT if self.held else REVIVED):
             # A lost track is looked for in every frame, so it tries one other start at a time.
             self._n_searches += 1
@@ -93,6 +112,11 @@ class Track:
                     break
         self.attempt = best
         return self._believes(best, timestamp) and in_frame(best.fit.pose, camera)
+
+    def _is_calm(self) -> bool:
+        last = self.attempt
+        plain = float(last.fit.params @ last.fit.params) < PLAIN_SHAPE**2 * len(last.fit.points)
+        return self.held and plain and last.confidence >= FOUND and _travelled(last) < CALM
 
     def _believes(self, tried: Attempt, timestamp: float) -> bool:
         if not self.held:

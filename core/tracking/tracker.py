@@ -8,9 +8,10 @@ from numbers import Real
 
 from ..arrays import Image
 from ..errors import require
+from ..fitting.trace import FitOptions
 from ..geometry.box import Box
 from ..geometry.pose import Pose
-from ..methods import DEFAULT_METHOD
+from ..methods import DEFAULT_METHOD, Method
 from ..model import Model
 from .attempt import Attempt, attempt
 from .detector import Detector, HogDetector
@@ -76,7 +77,8 @@ class Tracker:
         self, method: str, max_faces: int, smoothing: float, field_of_view: float
     ) -> None:
         """Change the settings without losing the tracks."""
-        self.model.fitter(method)
+        finer = tuple(range(1, len(self.model.fitter(method).sizes)))
+        self._shortcut = FitOptions(levels=finer) if method in (Method.AAM, Method.ASM) else None
         check_settings(max_faces, smoothing, field_of_view)
         self.method, self.max_faces, self.smoothing = method, max_faces, smoothing
         self._camera = self._camera._replace(field_of_view=field_of_view)
@@ -191,7 +193,9 @@ class Tracker:
     def _follow(self, try_from: Try) -> None:
         """Move every track on. Where two land on one face, the one that expected it keeps it."""
         now, tracks = self._time, self._tracks
-        hopeful = [track for track in tracks if track.follow(try_from, now, self._camera)]
+        hopeful = [
+            track for track in tracks if track.follow(try_from, now, self._camera, self._shortcut)
+        ]
         if len(hopeful) > 1:
             hopeful.sort(
                 key=lambda track: (not track.held, track.surprise(track.attempt.fit.pose, now))

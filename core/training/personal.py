@@ -42,8 +42,7 @@ def personalise(model: Model, seen: Sequence[Synthesis]) -> Model:
     if model.scheme.mirror_pairs:
         borrowed.append(MIRROR_WEIGHT * _moved(general, own, lambda grid: grid[:, ::-1]))
     whole = _factor(Pca.of_factor(mean, np.vstack([own, *borrowed])))
-    local = [whole[:N_LOCAL_MODES] * window for window in _windows(general.frame)]
-    pca = Pca.of_factor(mean, np.vstack([WHOLE_WEIGHT * whole, *local]), max_modes=MAX_MODES)
+    pca = Pca.of_factor(mean, _localised(whole, general.frame), max_modes=MAX_MODES)
     texture = TextureModel.of(general.frame, pca, [s.lighting for s in seen])
     shape_params = model.shape.params_of(np.array([s.points for s in seen]))
     appearance = CombinedModel.fit(texture, shape_params, pca.project(textures))
@@ -67,6 +66,15 @@ def _disturbances(model: TextureModel, mean: Array) -> Array:
     shifts = [_moved(model, mean[None], roll)[0] - mean for roll in rolls]
     channels = LIGHT_WEIGHT * np.tile(np.eye(3, dtype=np.float32), len(mean) // 3)
     return np.vstack([SHIFT_WEIGHT * np.array(shifts), channels, channels * mean])
+
+
+def _localised(whole: Array, frame: Frame) -> Array:
+    """The rows of a factor, followed by its first rows within each neighbourhood."""
+    main, windows = whole[:N_LOCAL_MODES], _windows(frame)
+    rows = np.empty((len(whole) + len(windows) * len(main), whole.shape[1]), np.float32)
+    np.multiply(whole, WHOLE_WEIGHT, out=rows[: len(whole)])
+    np.multiply(main, windows[:, None], out=rows[len(whole) :].reshape(len(windows), *main.shape))
+    return rows
 
 
 def _windows(frame: Frame) -> Array:

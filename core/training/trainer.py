@@ -132,7 +132,8 @@ class _Training:
             partial(train_confidence, bank, fits, asm, plan.n_confidence_steps, self._rng()),
             partial(self._train_classic, shape, self._rng()),
         )
-        solid = recover_solid(self._shapes) if self._scheme.name == FACE68.name else None
+        is_face68 = shape.n_points == FACE68.n_points and self._scheme.lids == FACE68.lids
+        solid = recover_solid(self._shapes) if is_face68 else None
         self._progress("Done", 1.0)
         return Model(
             self._card,

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ....core.fitting.trace import DEFAULT_OPTIONS
 from ....core.geometry.pose import Pose
 from ....core.inspection import Inspection, Scene
 from ....core.io.annotations import annotated_points
@@ -47,7 +48,10 @@ def live_inspection(result: Result, *, synthetic: bool) -> Inspection:
         if shot.path
         else f"{'Synthetic frame' if synthetic else 'Frame'} {shot.index + 1}"
     )
-    return Inspection(model, result.settings.method, Scene(title, shot.image, start, truth))
+    options = result.attempt.options if result.attempt else DEFAULT_OPTIONS
+    return Inspection(
+        model, result.settings.method, Scene(title, shot.image, start, truth), options
+    )
 
 
 def moment_inspection(moment: Moment, *, synthetic: bool) -> Inspection:

@@ -192,6 +192,20 @@ def test_ctrl_c_leaves_readable_files(tmp_path, headless):
 
 
 @posix
+def test_ctrl_c_stops_a_whole_batch(clip, tmp_path, headless):
+    names = [shutil.copy(clip, tmp_path / f"{k}.mp4") for k in range(200)]
+    command = [sys.executable, "-m", "facefit.app", "track", *names, "--out", "o"]
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=headless, stderr=subprocess.PIPE, text=True
+    ) as process:
+        while process.poll() is None and not any(tmp_path.glob("o/*.csv")):
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        assert "Ctrl-C" in process.stderr.read() and process.wait() == 130
+    assert 0 < len([rows_of(path) for path in tmp_path.glob("o/*.csv")]) < 200
+
+
+@posix
 @pytest.mark.parametrize(("option", "name"), [("--csv", "a.csv"), ("--video", "a.mp4")])
 def test_a_full_disk_is_reported_and_leaves_what_was_written(facefit, clip, tmp_path, option, name):
     import resource

@@ -129,7 +129,7 @@ def test_a_remembered_frame_gives_the_points_it_really_got(model, method):
     settings, kept, results = Settings(model, method, smoothing=0), history.History(), []
     stage = Stage(settings, live=False)
     for k in range(8):
-        frame, _ = face_scene(model, *([Pose(300 + k**2, 240, 250)] if k < 6 else []))
+        frame, _ = face_scene(model, *([Pose(300 + k**3 / 6, 240, 250)] if k < 6 else []))
         results.append(stage.process(Shot(frame, k, k / 30), settings, hurried=False))
         kept.add(results[-1])
         frame[:] = 0
@@ -137,6 +137,10 @@ def test_a_remembered_frame_gives_the_points_it_really_got(model, method):
     for moment, result in zip(kept.moments(), results, strict=True):
         got = result.faces[0].points if result.faces else result.attempt.fit.points
         assert np.array_equal(moment.inspection().fit.points, got)
+    scene = kept.moments()[0].inspection().scene
+    x, y = np.rint(scene.picture_pose.inverse().apply(np.array([340, 250]))).astype(int)
+    true_colour = face_scene(model, Pose(300, 240, 250))[0][250, 340]
+    assert scene.picture[y, x] == pytest.approx(true_colour, abs=6)
 
 
 @pytest.mark.parametrize(("rate", "size"), [(30, 180), (60, 200), (60, 900)])
@@ -149,6 +153,6 @@ def test_history_keeps_five_seconds_within_its_memory(model, rate, size):
     moments = kept.moments()
     assert moments[-1].taken_at - moments[0].taken_at == pytest.approx(5, abs=0.05)
     assert (
-        sum(m.picture.nbytes + sum(o.nbytes for o in m.attempt.pyramid.octaves) for m in moments)
+        sum(m.colours.nbytes + sum(o.nbytes for o in m.attempt.pyramid.octaves) for m in moments)
         <= 100e6
     )
