@@ -146,9 +146,10 @@ def render_chart(chart: Chart, width: int = 760, height: int = 460) -> Image:
     view, surface = ChartView(LIGHT), blank(width, height, LIGHT.panel)
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     view.resize(width, height)
-    view.show()
     view.show_chart(chart)
-    view.grab()  # the axes settle their layout when first painted
+    view.show()
+    view.grab()  # the axes settle their sizes when first painted
+    view.getPlotItem().layout.activate()
     with painting(surface) as painter:
         painter.drawPixmap(0, 0, width, height, view.grab())
     view.close()

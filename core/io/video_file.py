@@ -106,6 +106,7 @@ class VideoFile(Source):
 
     def close(self) -> None:
         """See `Source`."""
+        self._frames, self._next = iter(()), None  # a cycle, which would keep the decoder's buffers
         self._container.close()
 
     def _decode(self) -> Iterator[Any]:

@@ -80,3 +80,4 @@ class Playback(Source):
     def close(self) -> None:
         """See `Source`."""
         self.source.close()
+        self.source.notify = self.notify  # ends the cycle, so that the source is freed at once

@@ -52,7 +52,7 @@ class Pca:
         scatter = centred @ centred.T if wide else centred.T @ centred
         values, vectors = np.linalg.eigh(scatter.astype(np.float64))
         values, vectors = values[::-1], vectors[:, ::-1]
-        require(values[0] > 1e-16, "the samples do not vary at all")
+        require(values[0] > 1e-16, "the pictures or shapes do not vary at all")
         n_modes = min(_count_for(values / values.sum(), share), (values > _NOISE * values[0]).sum())
         modes = vectors[:, :n_modes][:, :max_modes].T.astype(centred.dtype)
         if wide:

@@ -14,6 +14,7 @@ from ..geometry.procrustes import align_to, poses_onto, procrustes
 from .pca import Pca
 
 MAX_ROUNDS = 50
+PIN_REACH = 0.25
 PIN_NOISE = 0.004
 PIN_POSE = 0.01
 PIN_SHAPE = 0.1
@@ -114,15 +115,25 @@ def match_shape(
     return last
 
 
-def follow_pins(model: ShapeModel, points: Points, pinned: Array, targets: Points) -> Points:
+def follow_pins(
+    model: ShapeModel, points: Points, pinned: Array, targets: Points, *, give: float = 0.0
+) -> Points:
     """Move the `pinned` landmarks to `targets`, and the others as the model says they would.
 
     This is the most probable change of shape, under the model's Gaussian, given the pins' moves.
+    `give` adds bending that the model has not seen, by about that many object sizes.
     """
     pose = model.pose_of(points)
     # A fit errs in its later modes by more than their variance suggests, hence the square root.
     spreads = PIN_SHAPE * np.sqrt(model.pca.sigmas)
     directions = np.vstack([PIN_POSE * model.pose_directions, model.pca.modes * spreads[:, None]])
+    if give:
+        distances = np.linalg.norm(model.mean[:, None] - model.mean, axis=2)
+        apart = np.abs(np.subtract.outer(*[np.arange(model.n_points)] * 2))
+        # A point drags those near it, and most of all its neighbours in the scheme's order.
+        bumps = np.exp(-np.square(distances / PIN_REACH)) * (0.25 + np.exp(-np.square(apart / 3)))
+        bumps *= give / np.linalg.norm(bumps, axis=1, keepdims=True)
+        directions = np.vstack([directions, np.kron(bumps, np.eye(2))])
     local = pose.inverse().apply(points)
     moves = (pose.inverse().apply(targets) - local[pinned]).ravel()
     seen = directions.reshape(len(directions), -1, 2)[:, pinned].reshape(len(directions), -1)

@@ -15,6 +15,8 @@ from .document import Document, Marks
 
 MIN_SHAPES = 3
 MAX_SHAPES = 500
+GIVE = 0.01
+"""A model of a few shapes is too stiff to follow pins by itself."""
 
 
 class Assistant:
@@ -25,6 +27,7 @@ class Assistant:
         self.n_points = document.n_points
         self.knows_scheme = self.n_points in (None, model.shape.n_points)
         self._shapes = [] if self.knows_scheme else document.finished_shapes()[:MAX_SHAPES]
+        self._give = 0.0 if self.knows_scheme else GIVE
         self._shape = model.shape if self.knows_scheme else None
         if len(self._shapes) >= MIN_SHAPES:
             with suppress(FacefitError), np.errstate(all="ignore"):  # they may all be alike
@@ -50,5 +53,5 @@ class Assistant:
         usable = self._shape is not None and self._shape.n_points == len(points) > len(pinned)
         if self._shape is not None and usable and self._shape.pose_of(marks.points).scale > 1:
             held = np.array(sorted(pinned))
-            points = follow_pins(self._shape, marks.points, held, points[held])
+            points = follow_pins(self._shape, marks.points, held, points[held], give=self._give)
         return replace(marks, points=points, pinned=pinned)

@@ -98,7 +98,7 @@ class AnnotatorWorkspace(QWidget):
         self.list.currentRowChanged.connect(self._open_page)
         self.view.edited.connect(self._edit)
         self.view.boxed.connect(self.propose)
-        session.model_changed.connect(self._refresh)
+        session.model_changed.connect(self._use_model)
         self._refresh()
 
     def open_folder(self, folder: Path) -> None:
@@ -153,6 +153,11 @@ class AnnotatorWorkspace(QWidget):
                 page.states = [Marks(result.faces[0].points)]
             self.list.addItem(page.title)
             self.list.setCurrentRow(self.list.count() - 1)
+
+    def _use_model(self) -> None:
+        self._refresh()
+        if (page := self.page) and len(page.states) == 1 and not page.marks.pinned:
+            self.propose(quietly=True)
 
     def _ask(self) -> None:
         if folder := self._session.ask_folder(self, "Annotate a folder"):

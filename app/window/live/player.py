@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from ....core.errors import FacefitError
 from ....core.geometry.box import Box
 from ....core.io.camera import Camera, CameraMode
+from ....core.io.demo import Demo
 from ....core.io.opening import DEMO, camera_number, open_source
 from ....core.io.sources import Kind, Source
 from ....core.pipeline.history import History
@@ -97,6 +98,8 @@ class Player(QObject):
 
     def _play(self, spec: str, source: Source, box: Box | None) -> None:
         self._retire()
+        if isinstance(source, Demo) and self._session.model.detector is not None:
+            box = box or Box.around(source.truth(0)[0])  # its detector has not seen this backdrop
         source = source if source.kind == Kind.CAMERA else Playback(source)
         source.notify = self._session.said.emit
         history = self.history = History()

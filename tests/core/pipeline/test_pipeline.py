@@ -1,6 +1,8 @@
+import gc
 import json
 import threading
 import time
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -156,3 +158,16 @@ def test_history_keeps_five_seconds_within_its_memory(model, rate, size):
         sum(m.colours.nbytes + sum(o.nbytes for o in m.attempt.pyramid.octaves) for m in moments)
         <= 100e6
     )
+
+
+def test_a_closed_video_is_freed_without_the_garbage_collector(clip):
+    gc.disable()
+    try:
+        playback = Playback(VideoFile(clip))
+        video = weakref.ref(playback.source)
+        playback.read()
+        playback.close()
+        del playback
+        assert video() is None
+    finally:
+        gc.enable()

@@ -85,6 +85,16 @@ def test_pins_pull_the_other_points_towards_the_true_shape(model):
     assert np.abs(moved - truth).mean() < 0.3 * np.abs(start - truth).mean()
 
 
+def test_give_lets_neighbours_follow_a_pin_that_a_stiff_model_cannot(model):
+    start, pinned = model.shape.mean * 100, np.array([0, 8, 16, 27, 30, 57])
+    targets = start[pinned] + np.outer(pinned == 0, (0, -10))
+    stiff, supple = (
+        follow_pins(model.shape.truncated(1), start, pinned, targets, give=g) - start
+        for g in (0, 0.03)
+    )
+    assert supple[1, 1] < -7 < stiff[1, 1] and abs(supple[15, 1]) < 1
+
+
 def test_the_combined_model_balances_and_recovers_both_parts(kite_model):
     rng, texture = np.random.default_rng(0), kite_model.appearance.texture
     shapes, textures = rng.normal(0, 0.01, (200, 4)), rng.normal(0, 30, (200, texture.pca.n_modes))
