@@ -31,13 +31,15 @@ model: .venv/app
 	$(BIN)/facefit train "$(FACEFIT_DATA)/faces/train" --out models/face68.npz --seed 0 --force \
 		--licence "Non-commercial use only: trained on 300-W"
 
-# As root on Debian or Ubuntu, install what Qt lacks. Anyone else is told the command when Qt starts.
+# As root on Debian or Ubuntu, install what Qt lacks. Anyone else is told the command.
 qt-libraries: .venv/app
 	@if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
 		packages=$$($(BIN)/python -c 'from facefit.app.qt import DEBIAN_PACKAGES as p; print(p)'); \
 		apt-get install --simulate $$packages 2>&1 | grep -Eq '^(Inst|E:)' || exit 0; \
 		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$packages >/dev/null; \
 	fi
+	@$(BIN)/python -c 'import sys; sys.excepthook = lambda _, error, __: print(error); \
+		from facefit.app.qt import start_qt; start_qt(display=False)'
 
 .venv/app: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "facefit needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -108,7 +108,8 @@ class _Connection(threading.Thread):
             elif np.array_equal(image[::8, ::8], previous[::8, ::8]):
                 if time.perf_counter() - changed_at > 0.75 * STALL_SECONDS:
                     return "keeps giving the same picture"
-                time.sleep(0.005)  # an unplugged device can answer at once, for ever
+                time.sleep(1 / wanted.rate)  # an unplugged device can answer at once, for ever
+                self.post(Shot(image, 0, 0.0))
                 continue
             previous, changed_at = image, time.perf_counter()
             self.post(Shot(image, 0, 0.0))

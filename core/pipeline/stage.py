@@ -27,7 +27,7 @@ class Stage:
 
     def process(self, shot: Shot, settings: Settings, *, hurried: bool) -> Result:
         """Track a shot. If `hurried`, more frames are coming, and detection need not be awaited."""
-        if settings.model is not self.tracker.model:
+        if settings.model.aam is not self.tracker.model.aam:  # a new texture alone keeps the tracks
             self._build(settings)
         tracker, background = self.tracker, self._background
         tracker.configure(

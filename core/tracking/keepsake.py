@@ -26,6 +26,8 @@ UNMISTAKABLE = 0.4
 """A face this like a track's own needs no search for others..."""
 USUAL_JUMP = 0.3
 """...unless it lies more than this many of its sizes from where the track was."""
+RECOGNISED = 0.65
+"""Different people are almost never this alike."""
 ALIKE = 0.45
 MARGIN = 0.1
 """A face is someone else's if it is `ALIKE` to them, and this much less like the track's."""
@@ -75,7 +77,7 @@ class Keepsake:
     def resembles(self, found: Attempt, track: Track) -> bool:
         """Whether `found` looks as `track`'s face did."""
         seen = self._tracked.get(track)
-        return seen is not None and float(self._look(found) @ seen.look) >= UNMISTAKABLE
+        return seen is not None and float(self._look(found) @ seen.look) >= RECOGNISED
 
     @cached_property
     def _tracked(self) -> dict[Track, _Seen]:

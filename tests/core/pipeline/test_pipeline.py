@@ -10,6 +10,7 @@ import pytest
 from generated import face_scene
 from stand_in import Device
 
+from facefit.core import Box
 from facefit.core.geometry.pose import Pose
 from facefit.core.io.camera import Camera
 from facefit.core.io.sources import Shot
@@ -171,3 +172,11 @@ def test_a_closed_video_is_freed_without_the_garbage_collector(clip):
         assert video() is None
     finally:
         gc.enable()
+
+
+def test_a_personal_texture_keeps_a_track_that_the_detector_could_not_find_again(model):
+    frame, (truth,) = face_scene(model, Pose(320, 240, 44))
+    stage = Stage(Settings(model), live=False)
+    stage.tracker.start_from(Box.around(truth))
+    for k, used in enumerate((model, replace(model))):
+        assert stage.process(Shot(frame, k, k / 30), Settings(used), hurried=False).faces
