@@ -64,14 +64,15 @@ class VideoWriter:
             "g": str(max(round(self._rate), 1)),
         }
         self._stream = stream = self._container.add_stream("libx264", self._rate, options)
+        self._codec = codec = stream.codec_context
         zoom = min(1.0, MAX_SIDE / max(image.shape))
-        stream.height, stream.width = (
+        codec.height, codec.width = (
             max(int(side * zoom + 1) // 2 * 2, 2) for side in image.shape[:2]
         )
-        stream.pix_fmt, stream.codec_context.time_base = "yuv420p", Fraction(1, TICKS)
+        codec.pix_fmt, codec.time_base = "yuv420p", Fraction(1, TICKS)
 
     def _fitted(self, image: Image) -> Image:
-        size = np.array([self._stream.width, self._stream.height])
+        size = np.array([self._codec.width, self._codec.height])
         given = np.array(image.shape[1::-1])
         if np.array_equal(size, given):
             return np.ascontiguousarray(image)

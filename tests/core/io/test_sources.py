@@ -131,7 +131,7 @@ def test_a_folder_plays_in_natural_order_past_a_bad_picture(model, tmp_path):
 def encode(path, size, aspect=1, codec="mpeg2video", n_frames=10):
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, 25)
-        stream.width, stream.height = size
+        stream.codec_context.width, stream.codec_context.height = size
         stream.codec_context.sample_aspect_ratio = aspect
         for k in range(n_frames):
             pixels = np.full((*size[::-1], 3), 4 * k, np.uint8)
