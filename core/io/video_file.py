@@ -27,6 +27,12 @@ _TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")  # FFmpeg plays a text file as
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 
 
+def _open(path: Path) -> Any:
+    # Before version 19, which needs a newer Python, PyAV refuses a title that is not UTF-8.
+    lenient: Any = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+    return av.open(f"file:{path}", **lenient)
+
+
 class VideoFile(Source):
     """A video as a player shows it: upright, and with square pixels."""
 
@@ -37,7 +43,7 @@ class VideoFile(Source):
         self.name, self._path = path.name, path
         undecodable = f"{path}: not a video that can be decoded"
         try:
-            self._container = av.open(f"file:{path}", metadata_errors="ignore")
+            self._container = _open(path)
         except av.FFmpegError as error:
             raise FacefitError(undecodable) from error
         stream: Any = self._container.streams.best("video")
@@ -47,7 +53,7 @@ class VideoFile(Source):
             codec.width * codec.height <= MAX_PIXELS,
             f"{path}: its frames are past the limit on pixels",
         )
-        stream.thread_type, codec.options = "AUTO", {"max_pixels": str(MAX_PIXELS)}
+        codec.thread_type, codec.options = "AUTO", {"max_pixels": str(MAX_PIXELS)}
         self._stream, self._converter = stream, VideoReformatter()
         rates = (stream.average_rate, stream.guessed_rate)
         self.rate = next((float(r) for r in rates if r and r < MAX_RATE), FALLBACK_RATE)
@@ -91,9 +97,9 @@ class VideoFile(Source):
         if target - self._start < SEEK_LEAD or not self._jump(target - SEEK_LEAD):
             number = self._stream.index
             self._container.close()
-            self._container = av.open(f"file:{self._path}", metadata_errors="ignore")
+            self._container = _open(self._path)
             self._stream = self._container.streams[number]
-            self._stream.thread_type = "AUTO"
+            self._stream.codec_context.thread_type = "AUTO"
         self._frames, self._index, self._time = self._decode(), index, -math.inf
         self._next = next((f for f in self._frames if f.time is None or f.time >= target), None)
 

@@ -158,3 +158,10 @@ def test_a_seek_lands_on_its_frame(tmp_path, name):
     for index in (45, 0, 59, 7, 8, 30):
         source.seek(index)
         assert source.read().image.mean() == shades[index]
+
+
+def test_a_tag_that_is_not_utf8_does_not_matter(tmp_path):
+    whole = encode(tmp_path / "a.avi", (64, 48))
+    assert b"Lavf" in whole
+    (tmp_path / "a.avi").write_bytes(whole.replace(b"Lavf", b"Caf\xe9"))
+    assert len(list(iter(VideoFile(tmp_path / "a.avi").read, None))) == 10
