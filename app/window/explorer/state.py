@@ -75,7 +75,10 @@ class ExplorerState(QObject):
         self.changed.emit()
 
     def reset(self) -> None:
-        """Back to the mean."""
+        """Back to the mean: the person's own, if the model has learned one."""
+        if self._session.model.card.personal:
+            self._set(*self._session.model.appearance.split(np.zeros(0)))
+            return
         self._set(np.zeros(self.pca(Part.SHAPE).n_modes), np.zeros(self.pca(Part.TEXTURE).n_modes))
 
     def randomise(self) -> None:

@@ -1,5 +1,7 @@
 """\"Learn my face\": a personal texture model from a few seconds of confident tracking."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QObject, Signal
 
 from ....core.model import Model
@@ -56,7 +58,7 @@ class FaceLearner(QObject):
             seen.clear()
         if face.confidence >= CONFIDENT and abs(timestamp - self._time) >= PERIOD:
             self._time = timestamp
-            seen.append(result.syntheses[0])
+            seen.append(replace(result.syntheses[0]))  # without the pictures that it has cached
         if len(seen) == N_FRAMES:
             self._seen = None
             self._task.run(lambda: personalise(result.settings.model, seen), self._use)

@@ -151,6 +151,8 @@ def test_learning_a_face_writes_nothing_until_asked(
     assert (
         window.session.model.appearance.pca.n_modes < 20 and window.session.model.aam is model.aam
     )
+    press(window, "Ctrl+3", "3")
+    assert np.abs(window.explorer.state.sigmas[:5]).max() < 0.01
     assert list(tmp_path.iterdir()) == []
     answer(tmp_path / "me.npz")
     press(window, "Ctrl+S")
