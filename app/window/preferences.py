@@ -14,7 +14,7 @@ from ...core.io.files import write_text
 from ...core.io.formats.record import parse_json, read_text
 from ...core.io.packing import unpack
 from ...core.methods import DEFAULT_METHOD, Method
-from ...core.tracking.detector import MIN_SIZE
+from ...core.tracking.detector import MIN_SIZE, check_min_size
 from ...core.tracking.head_pose import FIELD_OF_VIEW
 from ...core.tracking.inputs import check_settings
 from ...core.tracking.smoothing import DEFAULT_STRENGTH
@@ -47,7 +47,8 @@ class Preferences:
     def __post_init__(self) -> None:
         check_settings(self.max_faces, self.smoothing, self.field_of_view)
         require(self.theme in THEMES and self.method in list(Method), "unknown theme or method")
-        require(0 <= self.opacity <= 1 and 0.01 <= self.min_size <= 1, "a share is out of range")
+        check_min_size(self.min_size)
+        require(0 <= self.opacity <= 1, "the opacity is out of range")
         counts = (*self.camera_size, self.camera_rate, *self.window_size, self.camera + 1)
         require(all(0 < count < 20_000 for count in counts), "a size is out of range")
 

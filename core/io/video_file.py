@@ -53,8 +53,8 @@ class VideoFile(Source):
             codec.width * codec.height <= MAX_PIXELS,
             f"{path}: its frames are past the limit on pixels",
         )
-        codec.thread_type, codec.options = "AUTO", {"max_pixels": str(MAX_PIXELS)}
-        self._stream, self._converter = stream, VideoReformatter()
+        self._use(stream)
+        self._converter = VideoReformatter()
         rates = (stream.average_rate, stream.guessed_rate)
         self.rate = next((float(r) for r in rates if r and r < MAX_RATE), FALLBACK_RATE)
         self._duration = float((stream.duration or 0) * stream.time_base)
@@ -98,10 +98,13 @@ class VideoFile(Source):
             number = self._stream.index
             self._container.close()
             self._container = _open(self._path)
-            self._stream = self._container.streams[number]
-            self._stream.codec_context.thread_type = "AUTO"
+            self._use(self._container.streams[number])
         self._frames, self._index, self._time = self._decode(), index, -math.inf
         self._next = next((f for f in self._frames if f.time is None or f.time >= target), None)
+
+    def _use(self, stream: Any) -> None:
+        self._stream, codec = stream, stream.codec_context
+        codec.thread_type, codec.options = "AUTO", {"max_pixels": str(MAX_PIXELS)}
 
     def _jump(self, seconds: float) -> bool:
         try:
