@@ -1,7 +1,7 @@
 """A model in words, for the command line and the window."""
 
-from ..core.methods import Method
-from ..core.model import Model
+from ..core.fitting.methods import Method
+from ..core.model.model import Model
 
 
 def describe_model(model: Model) -> dict[str, str]:

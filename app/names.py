@@ -1,6 +1,6 @@
 """What the window calls the methods."""
 
-from ..core.methods import Method
+from ..core.fitting.methods import Method
 
 METHOD_NAMES = {
     Method.AAM: "AAM",

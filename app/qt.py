@@ -4,7 +4,7 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import FacefitError, require
+from ..core.support.errors import FacefitError, require
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication

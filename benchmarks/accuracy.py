@@ -8,8 +8,8 @@ from facefit.app.drawing.chart import render_chart
 from facefit.app.drawing.report import cumulative_chart
 from facefit.app.qt import start_qt
 from facefit.core import Box, HogDetector
-from facefit.core.io.images import read_image, write_image
-from facefit.core.methods import Method
+from facefit.core.fitting.methods import Method
+from facefit.core.media.images import read_image, write_image
 from facefit.core.tracking.attempt import attempt
 from facefit.core.training.detection import matching_box
 from facefit.core.training.evaluation import FAILURE

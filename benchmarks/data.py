@@ -7,10 +7,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from facefit.core.datasets.annotations import read_dataset
 from facefit.core.geometry.pose import Pose
-from facefit.core.io.annotations import read_dataset
-from facefit.core.io.images import read_image
-from facefit.core.io.video_file import VideoFile
+from facefit.core.media.images import read_image
+from facefit.core.media.video_file import VideoFile
 
 CACHE = Path(__file__).parent / ".cache"
 FAST = ("aam", "asm")

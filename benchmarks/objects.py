@@ -7,9 +7,9 @@ from data import annotations
 from peers.dlib_training import rectangle, train_predictor
 
 from facefit.core import Box
+from facefit.core.datasets.annotations import Dataset
 from facefit.core.geometry.pyramid import to_grey
-from facefit.core.io.annotations import Dataset
-from facefit.core.io.images import read_image
+from facefit.core.media.images import read_image
 from facefit.core.tracking.stills import fit_picture
 from facefit.core.training.loading import choose_scheme, load_samples
 from facefit.core.training.trainer import train_model

@@ -10,7 +10,7 @@ from data import FAST, shots
 from rivals import STOCK_PREDICTOR, ask
 
 from facefit.core import HogDetector, Tracker
-from facefit.core.methods import Method
+from facefit.core.fitting.methods import Method
 
 N_ROUNDS = 3
 WARM_UP = 5

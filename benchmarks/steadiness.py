@@ -10,8 +10,8 @@ from scipy.signal import find_peaks
 from scipy.spatial.transform import Rotation
 
 from facefit.core import Tracker
-from facefit.core.face68 import FACE68
 from facefit.core.geometry.pose import Pose
+from facefit.core.model.face68 import FACE68
 from facefit.core.tracking.attempt import attempt
 
 SETTLING = 5

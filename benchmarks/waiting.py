@@ -15,9 +15,9 @@ import numpy as np
 from data import CACHE, data_path, shots
 
 from facefit.app.qt import has_display
-from facefit.core.io.video_writer import VideoWriter
-from facefit.core.pipeline.result import Settings
+from facefit.core.media.video_writer import VideoWriter
 from facefit.core.pipeline.stage import Stage
+from facefit.core.tracking.result import Settings
 
 FACEFIT = [sys.executable, "-m", "facefit.app"]
 DECODE = "import sys, cv2\nvideo = cv2.VideoCapture(sys.argv[1])\nwhile video.read()[0]: pass"

@@ -26,7 +26,7 @@ def main(seconds, sources):
     import numpy as np
     from PySide6.QtCore import QTimer
 
-    from facefit.app.layers import Layer
+    from facefit.app.overlays import Layer
     from facefit.app.window.launch import run_window
     from facefit.app.window.main_window import MainWindow
 

@@ -4,25 +4,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .errors import FacefitError
+    from .detection.hog import HogDetector
     from .geometry.box import Box
-    from .io.model_file import load_model, save_model
-    from .model import Model
-    from .tracking.detector import HogDetector
+    from .measures.head_pose import HeadPose
+    from .model.model import Model
+    from .model.model_file import load_model, save_model
+    from .support.errors import FacefitError
     from .tracking.face import Face
-    from .tracking.head_pose import HeadPose
     from .tracking.tracker import Tracker
 
 _HOMES = {
     "Box": "geometry.box",
     "Face": "tracking.face",
-    "FacefitError": "errors",
-    "HeadPose": "tracking.head_pose",
-    "HogDetector": "tracking.detector",
-    "Model": "model",
+    "FacefitError": "support.errors",
+    "HeadPose": "measures.head_pose",
+    "HogDetector": "detection.hog",
+    "Model": "model.model",
     "Tracker": "tracking.tracker",
-    "load_model": "io.model_file",
-    "save_model": "io.model_file",
+    "load_model": "model.model_file",
+    "save_model": "model.model_file",
 }
 __all__ = [
     "Box",

@@ -14,8 +14,8 @@ os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 from generated import write_kites
 
 from facefit.core import load_model
-from facefit.core.io.demo import Demo
-from facefit.core.io.video_writer import VideoWriter
+from facefit.core.media.demo import Demo
+from facefit.core.media.video_writer import VideoWriter
 
 settings.register_profile(
     "quick",

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
+from facefit.core.datasets.formats import pts
 from facefit.core.geometry.pose import Pose
-from facefit.core.io.demo import Demo, render
-from facefit.core.io.formats import pts
+from facefit.core.media.demo import Demo, render
 
 KITE = np.array(
     [

@@ -6,7 +6,7 @@ import time
 import cv2
 import numpy as np
 
-from facefit.core.io import camera
+from facefit.core.media import camera
 
 
 class Device:

@@ -12,7 +12,7 @@ import pytest
 from generated import face_scene, kite, write_kites
 
 from facefit.core.geometry.pose import Pose
-from facefit.core.io.video_writer import VideoWriter
+from facefit.core.media.video_writer import VideoWriter
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "models/README.md", *sorted((ROOT / "docs").glob("*.md"))]

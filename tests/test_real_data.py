@@ -9,13 +9,13 @@ import pytest
 from sklearn.neighbors import NearestCentroid
 
 from facefit.core import Box, Tracker
+from facefit.core.datasets.annotations import read_dataset
+from facefit.core.fitting.methods import Method
 from facefit.core.geometry.mesh import infer_contours, triangulate
 from facefit.core.geometry.pose import Pose
 from facefit.core.geometry.procrustes import procrustes
-from facefit.core.io.annotations import read_dataset
-from facefit.core.io.images import read_image
-from facefit.core.io.video_file import VideoFile
-from facefit.core.methods import Method
+from facefit.core.media.images import read_image
+from facefit.core.media.video_file import VideoFile
 from facefit.core.statistics.lda import Lda
 from facefit.core.statistics.pca import Pca
 from facefit.core.statistics.synthesis import Synthesis

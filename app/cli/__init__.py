@@ -5,8 +5,8 @@ import sys
 
 import typer
 
-from ...core.errors import FacefitError
-from ...core.limits import MAX_PIXELS
+from ...core.support.errors import FacefitError
+from ...core.support.limits import MAX_PIXELS
 from . import about, convert, evaluate, fit, live, track, train
 from .terminal import say
 

@@ -12,7 +12,7 @@ def info(
     model: Annotated[Path | None, typer.Argument(help="[default: the shipped model]")] = None,
 ) -> None:
     """Describe a model."""
-    from ...core.io.model_file import load_model, shipped_model_path
+    from ...core.model.model_file import load_model, shipped_model_path
     from ..describe import describe_model
 
     rows = {"File": model or shipped_model_path(), **describe_model(load_model(model))}
@@ -22,7 +22,7 @@ def info(
 
 def cameras() -> None:
     """List the cameras by number and name."""
-    from ...core.io.camera import list_cameras
+    from ...core.media.camera import list_cameras
 
     found = list_cameras()
     for index, name in found.items():

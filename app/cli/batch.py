@@ -10,8 +10,8 @@ from concurrent.futures import ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
-from ...core.errors import FacefitError
-from ...core.parallel import n_workers
+from ...core.support.errors import FacefitError
+from ...core.support.parallel import n_workers
 from .export import POLL_SECONDS, Export, Job
 from .terminal import progress_bar, say
 

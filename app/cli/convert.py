@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ...core.errors import require
+from ...core.support.errors import require
 from .options import Data, Force
 from .terminal import say, say_each
 
@@ -28,8 +28,8 @@ def convert(
     force: Force = False,
 ) -> None:
     """Rewrite annotations in another format."""
-    from ...core.io import conversion
-    from ...core.io.annotations import read_dataset, summarise
+    from ...core.datasets import conversion
+    from ...core.datasets.annotations import read_dataset, summarise
 
     written = conversion.convert(read_dataset(data), to, out, force=force)
     say_each(written.problems, "Left out ")

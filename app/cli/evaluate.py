@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...core.errors import require
-from ...core.methods import DEFAULT_METHOD, Method
+from ...core.fitting.methods import DEFAULT_METHOD, Method
+from ...core.support.errors import require
 from .options import Data, Force, ModelFile, OptionalMethod, StartBox, parse_box
 from .terminal import progress_bar, say, say_each
 
@@ -28,9 +28,9 @@ def evaluate(
     force: Force = False,
 ) -> None:
     """Measure a model's error on annotated pictures, in per cent."""
-    from ...core.io.annotations import read_dataset, summarise
-    from ...core.io.files import Outputs
-    from ...core.io.model_file import load_model
+    from ...core.datasets.annotations import read_dataset, summarise
+    from ...core.model.model_file import load_model
+    from ...core.support.files import Outputs
     from ...core.training import evaluation as measuring
     from ..qt import start_qt
 

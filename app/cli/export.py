@@ -8,16 +8,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from ...core.errors import FacefitError, require
 from ...core.geometry.box import Box
-from ...core.io.camera import Camera, CameraMode
-from ...core.io.files import Outputs
-from ...core.io.opening import camera_number, open_source
-from ...core.io.sources import Kind, Source
-from ...core.io.video_writer import check_video_name
-from ...core.pipeline.result import Result, Settings
-from ...core.pipeline.runner import Pipeline
-from ...core.pipeline.sinks import (
+from ...core.media.camera import Camera, CameraMode
+from ...core.media.opening import camera_number, open_source
+from ...core.media.sources import Kind, Source
+from ...core.media.video_writer import check_video_name
+from ...core.outputs.sinks import (
     CsvSink,
     JsonLinesSink,
     Sink,
@@ -25,7 +21,11 @@ from ...core.pipeline.sinks import (
     VideoSink,
     sidecar_path,
 )
-from ..layers import DEFAULT_OPACITY
+from ...core.pipeline.runner import Pipeline
+from ...core.support.errors import FacefitError, require
+from ...core.support.files import Outputs
+from ...core.tracking.result import Result, Settings
+from ..overlays import DEFAULT_OPACITY
 from ..qt import start_qt
 from .terminal import say
 

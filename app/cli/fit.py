@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...core.errors import FacefitError, require
-from ...core.methods import DEFAULT_METHOD
+from ...core.fitting.methods import DEFAULT_METHOD
+from ...core.support.errors import FacefitError, require
 from .options import Force, MethodName, ModelFile, StartBox, parse_box
 from .terminal import progress_bar, say
 
 if TYPE_CHECKING:
-    from ...core.inspection import Inspection
-    from ...core.io.files import Outputs
+    from ...core.inspection.traced_fit import Inspection
+    from ...core.support.files import Outputs
 
 
 def fit(
@@ -37,13 +37,13 @@ def fit(
     force: Force = False,
 ) -> None:
     """Find the landmarks in pictures."""
-    from ...core.inspection import Inspection, Scene
-    from ...core.io.annotations import annotated_points, pts_path
-    from ...core.io.files import Outputs, write_text
-    from ...core.io.formats import pts
-    from ...core.io.images import images_in, read_image
-    from ...core.io.model_file import load_model
-    from ...core.parallel import in_parallel
+    from ...core.datasets.annotations import annotated_points, pts_path
+    from ...core.datasets.formats import pts
+    from ...core.inspection.traced_fit import Inspection, Scene
+    from ...core.media.images import images_in, read_image
+    from ...core.model.model_file import load_model
+    from ...core.support.files import Outputs, write_text
+    from ...core.support.parallel import in_parallel
     from ...core.tracking.stills import fit_picture
     from ...core.tracking.track import DIPPED
     from ..qt import start_qt

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...core.errors import FacefitError, require
-from ...core.limits import MAX_COORDINATE
-from ...core.methods import Method
+from ...core.fitting.methods import Method
+from ...core.support.errors import FacefitError, require
+from ...core.support.limits import MAX_COORDINATE
 
 if TYPE_CHECKING:
     from ...core.geometry.box import Box

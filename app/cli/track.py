@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from ...core.errors import FacefitError, require
-from ...core.methods import DEFAULT_METHOD
-from ..layers import DEFAULT_LAYERS, Layer
+from ...core.fitting.methods import DEFAULT_METHOD
+from ...core.support.errors import FacefitError, require
+from ..overlays import DEFAULT_LAYERS, Layer
 from .options import Force, MethodName, ModelFile, StartBox, parse_box
 
 
@@ -93,10 +93,10 @@ def track(
     layers = {name for name in re.split(r"[,\s]+", overlays.lower()) if name not in ("", "none")}
     require(layers <= set(Layer), f"--overlays takes any of {', '.join(Layer)}")
 
-    from ...core.io.camera import CameraMode
-    from ...core.io.files import Outputs
-    from ...core.io.model_file import load_model
-    from ...core.pipeline.result import Settings
+    from ...core.media.camera import CameraMode
+    from ...core.model.model_file import load_model
+    from ...core.support.files import Outputs
+    from ...core.tracking.result import Settings
     from .batch import run_jobs
     from .export import Export, Job
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from ...core.errors import require
-from ...core.methods import Method
+from ...core.fitting.methods import Method
+from ...core.support.errors import require
 from .evaluate import print_figures
 from .options import Data, Force
 from .terminal import progress_bar, say, say_each
@@ -34,10 +34,10 @@ def train(
     force: Force = False,
 ) -> None:
     """Train a model on annotated pictures."""
-    from ...core.io.annotations import read_dataset, summarise
-    from ...core.io.files import Outputs
-    from ...core.io.model_file import save_model
-    from ...core.io.scheme_file import find_scheme
+    from ...core.datasets.annotations import read_dataset, summarise
+    from ...core.datasets.scheme_file import find_scheme
+    from ...core.model.model_file import save_model
+    from ...core.support.files import Outputs
     from ...core.training.evaluation import evaluate
     from ...core.training.loading import choose_scheme, load_samples
     from ...core.training.trainer import train_model

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 
-from ...core.arrays import Image
+from ...core.support.arrays import Image
 from .colours import DARK, LIGHT, SERIES, Theme
 from .sketch import blank, painting
 

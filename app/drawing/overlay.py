@@ -5,13 +5,13 @@ from collections.abc import Collection
 import cv2
 import numpy as np
 
-from ...core.arrays import Image
-from ...core.face68 import NOSE_TIP
 from ...core.geometry.box import Box
-from ...core.pipeline.result import Result
+from ...core.measures.head_pose import rotation
+from ...core.model.face68 import NOSE_TIP
+from ...core.support.arrays import Image
 from ...core.tracking.face import Face
-from ...core.tracking.head_pose import rotation
-from ..layers import Layer
+from ...core.tracking.result import Result
+from ..overlays import Layer
 from .colours import FACES, GREEN, SKY, VERMILION, WHITE, YELLOW
 from .sketch import Sketch, Viewport, bounds_of, painting
 

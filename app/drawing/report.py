@@ -6,10 +6,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ...core.arrays import Array, Image
 from ...core.geometry.box import Box
-from ...core.io.images import read_image, write_image
-from ...core.scheme import Scheme
+from ...core.media.images import read_image, write_image
+from ...core.model.scheme import Scheme
+from ...core.support.arrays import Array, Image
 from ...core.training.evaluation import FAILURE, Evaluation, Outcome
 from .chart import Chart, Series, render_chart
 from .colours import DARK, GREEN

@@ -9,9 +9,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
-from ...core.arrays import Array, Image, Points
 from ...core.geometry.box import Box
 from ...core.geometry.pose import Pose
+from ...core.support.arrays import Array, Image, Points
 from .colours import HALO, WHITE
 
 _IDENTITY = Pose()

@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from ...core.arrays import Image, Points
 from ...core.fitting.trace import ExpertEvidence, FeatureEvidence, ProfileEvidence, TextureEvidence
 from ...core.geometry.box import Box
-from ...core.inspection import Inspection, Scene
-from ...core.scheme import Scheme
+from ...core.inspection.traced_fit import Inspection, Scene
+from ...core.model.scheme import Scheme
+from ...core.support.arrays import Image, Points
 from .colours import DARK, GREEN, ORANGE, SKY, VERMILION, WHITE, YELLOW
 from .sketch import Sketch, Viewport, blank, painting
 

@@ -7,9 +7,9 @@ from typing import Any
 import cv2
 
 from ...core.fitting.trace import Step
-from ...core.inspection import Inspection
-from ...core.io.files import replacing, write_text
-from ...core.io.images import write_image
+from ...core.inspection.traced_fit import Inspection
+from ...core.media.images import write_image
+from ...core.support.files import replacing, write_text
 from .steps import contact_sheet, render_step
 
 SIDE = 380

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from ...core.arrays import Image, Points
 from ...core.geometry.box import Box
+from ...core.support.arrays import Image, Points
 from ..drawing.sketch import Sketch, Viewport, bounds_of
 from .session import Session
 

@@ -12,8 +12,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from ...core.geometry.box import Box
-from ...core.io.model_file import load_model
-from ...core.io.opening import check_source
+from ...core.media.opening import check_source
+from ...core.model.model_file import load_model
 from .main_window import MainWindow
 from .preferences import load_preferences
 

@@ -8,15 +8,15 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QProgressBar, QStackedWidget, QTabBar, QWidget
 
-from ...core.errors import FacefitError
 from ...core.geometry.box import Box
-from ...core.io.camera import list_cameras
-from ...core.io.images import IMAGE_SUFFIXES
-from ...core.io.model_file import load_model, save_model
-from ...core.io.opening import DEMO
-from ...core.io.sources import Kind
-from ...core.model import Model
-from ...core.warm_up import warm_up
+from ...core.media.camera import list_cameras
+from ...core.media.images import IMAGE_SUFFIXES
+from ...core.media.opening import DEMO
+from ...core.media.sources import Kind
+from ...core.model.model import Model
+from ...core.model.model_file import load_model, save_model
+from ...core.support.errors import FacefitError
+from ...core.tracking.warm_up import warm_up
 from .annotator.workspace import AnnotatorWorkspace
 from .controls import STRETCH, button, column, flexible, holder, label, row, shortcut
 from .explorer.workspace import ExplorerWorkspace

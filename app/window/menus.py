@@ -9,9 +9,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFormLayout, QMenu, QMenuBar, QWidget
 
-from ...core.io.camera import list_cameras
-from ...core.io.opening import DEMO
-from ...core.io.sources import Kind
+from ...core.media.camera import list_cameras
+from ...core.media.opening import DEMO
+from ...core.media.sources import Kind
 from ..describe import describe_model
 from .controls import column, label, scrolling
 from .live.recorder import CSV, VIDEO

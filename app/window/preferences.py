@@ -9,16 +9,16 @@ from typing import Any
 
 from platformdirs import user_config_path
 
-from ...core.errors import FacefitError, require
-from ...core.io.files import write_text
-from ...core.io.formats.record import parse_json, read_text
-from ...core.io.packing import unpack
-from ...core.methods import DEFAULT_METHOD, Method
-from ...core.tracking.detector import MIN_SIZE, check_min_size
-from ...core.tracking.head_pose import FIELD_OF_VIEW
+from ...core.datasets.formats.record import parse_json, read_text
+from ...core.detection.hog import MIN_SIZE, check_min_size
+from ...core.fitting.methods import DEFAULT_METHOD, Method
+from ...core.measures.head_pose import FIELD_OF_VIEW
+from ...core.support.errors import FacefitError, require
+from ...core.support.files import write_text
+from ...core.support.packing import unpack
 from ...core.tracking.inputs import check_settings
 from ...core.tracking.smoothing import DEFAULT_STRENGTH
-from ..layers import DEFAULT_LAYERS, DEFAULT_OPACITY
+from ..overlays import DEFAULT_LAYERS, DEFAULT_OPACITY
 
 THEMES = ("system", "light", "dark")
 

@@ -9,10 +9,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from ...core.errors import FacefitError
-from ...core.io.images import IMAGE_SUFFIXES
-from ...core.model import Model
-from ...core.pipeline.result import Result
+from ...core.media.images import IMAGE_SUFFIXES
+from ...core.model.model import Model
+from ...core.support.errors import FacefitError
+from ...core.tracking.result import Result
 from ..drawing.colours import Theme
 from .preferences import Preferences
 from .theme import theme_for

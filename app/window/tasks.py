@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QProcess, Qt, Signal
 
-from ...core.errors import FacefitError, require
+from ...core.support.errors import FacefitError, require
 
 _Item = TypeVar("_Item")
 _running = threading.local()

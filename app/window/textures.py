@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from ...core.arrays import Image
+from ...core.support.arrays import Image
 from .canvas import PictureView
 from .controls import column, label, row
 from .session import Session

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..arrays import Array, Points, check_array
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid, check_size
 from ..geometry.warp import Frame
 from ..statistics.combined import CombinedModel
 from ..statistics.shape import ShapeModel
 from ..statistics.texture import normalise
+from ..support.arrays import Array, Points, check_array
 from .trace import DEFAULT_OPTIONS, Fit, FitOptions, Step, TextureEvidence
 from .views import N_POSE, pose_change
 

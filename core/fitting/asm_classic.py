@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..arrays import Array, Points, check_array
-from ..errors import require
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid, check_size
 from ..statistics.shape import ShapeModel, match_shape
+from ..support.arrays import Array, Points, check_array
+from ..support.errors import require
 from .trace import DEFAULT_OPTIONS, Fit, FitOptions, ProfileEvidence, Step
 
 PROFILE = 13

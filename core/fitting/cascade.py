@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Array
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
-from ..lanes import kernel
 from ..statistics.shape import ShapeModel
+from ..support.arrays import Array
+from ..support.lanes import kernel
 from .evidence import explain
 from .level import Level, Predictor
 from .trace import DEFAULT_OPTIONS, Fit, FitOptions, Step

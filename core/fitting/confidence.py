@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ..arrays import Array
 from ..geometry.pyramid import Pyramid
 from ..statistics.shape import ShapeModel
+from ..support.arrays import Array
 from .level import Level, Predictor, observe
 from .trace import Fit
 from .views import make_state

@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from ..arrays import Array
 from ..geometry.pose import as_complex, as_points
 from ..geometry.pyramid import Pyramid
 from ..statistics.shape import ShapeModel
+from ..support.arrays import Array
 from .features import GRID, N_CHANNELS, RADIUS, describe
 from .level import Predictor, observe
 from .network import N_CUES

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Array, Image, Points
 from ..geometry.warp import WIDE
-from ..lanes import (
+from ..support.arrays import Array, Image, Points
+from ..support.lanes import (
     at_least,
     at_most,
     floor,

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, check_array, check_indices
-from ..errors import require
 from ..geometry.pyramid import Pyramid, check_size
 from ..statistics.shape import ShapeModel
+from ..support.arrays import Array, check_array, check_indices
+from ..support.errors import require
 from .features import N_FEATURES, describe
 from .network import MAX_MODES, Network, evaluate
 from .views import ShapeFreeView, UprightView, View

@@ -11,9 +11,9 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Array, check_array
-from ..errors import require
-from ..lanes import at_least, kernel, load, store, zeros
+from ..support.arrays import Array, check_array
+from ..support.errors import require
+from ..support.lanes import at_least, kernel, load, store, zeros
 from .features import N_FEATURES
 from .views import N_POSE
 

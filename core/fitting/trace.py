@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from ..arrays import Array, Image, Points
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
+from ..support.arrays import Array, Image, Points
 
 
 class Fit(NamedTuple):

@@ -9,12 +9,12 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arrays import Array, Image, Points
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
 from ..geometry.warp import RAMP, WIDE, Frame, locate
-from ..lanes import kernel, load, store, zeros
 from ..statistics.shape import ShapeModel
+from ..support.arrays import Array, Image, Points
+from ..support.lanes import kernel, load, store, zeros
 from .features import MARGIN, sample
 
 N_POSE = 4

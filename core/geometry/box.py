@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..arrays import Points
+from ..support.arrays import Points
 from .pose import Pose
 
 

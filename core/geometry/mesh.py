@@ -6,7 +6,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from ..arrays import Array, Points
+from ..support.arrays import Array, Points
 
 Contour = tuple[int, ...]
 OUTLINE_SHARE = 0.8

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Array, Points
+from ..support.arrays import Array, Points
 
 
 def as_complex(points: Points) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array, Points
+from ..support.arrays import Array, Points
 from .pose import as_complex, as_points
 
 MAX_ROUNDS = 50

@@ -5,9 +5,9 @@ from typing import Self
 import cv2
 import numpy as np
 
-from ..arrays import Image, Points
-from ..errors import require
-from ..lanes import kernel
+from ..support.arrays import Image, Points
+from ..support.errors import require
+from ..support.lanes import kernel
 from .box import Box
 from .pose import Pose
 

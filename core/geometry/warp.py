@@ -7,9 +7,9 @@ from typing import Self
 import cv2
 import numpy as np
 
-from ..arrays import Array, Image, Points, check_array, check_indices
-from ..errors import require
-from ..lanes import kernel, load, store
+from ..support.arrays import Array, Image, Points, check_array, check_indices
+from ..support.errors import require
+from ..support.lanes import kernel, load, store
 
 WIDE = 16
 RAMP = np.arange(WIDE, dtype=np.float32)

@@ -3,10 +3,10 @@
 import threading
 import time
 
-from ..arrays import Image
-from ..errors import FacefitError
+from ..detection.hog import Detector
 from ..geometry.box import Box
-from ..tracking.detector import Detector
+from ..support.arrays import Image
+from ..support.errors import FacefitError
 from .channel import Channel
 
 DUTY = 0.09

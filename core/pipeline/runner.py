@@ -9,11 +9,12 @@ from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
-from ..io.sources import Shot, Source
+from ..media.sources import Source
+from ..outputs.sinks import Sink
+from ..support.frame import Shot
+from ..tracking.result import Result, Settings
 from ..tracking.tracker import Tracker
 from .channel import Channel
-from .result import Result, Settings
-from .sinks import Sink
 from .stage import Stage
 from .writer import Writer
 

@@ -2,12 +2,12 @@
 
 import time
 
-from ..io.sources import Shot
+from ..detection.hog import Detector, HogDetector
 from ..statistics.synthesis import Synthesis
-from ..tracking.detector import Detector, HogDetector
+from ..support.frame import Shot
+from ..tracking.result import Result, Settings
 from ..tracking.tracker import Tracker
 from .background_detector import BackgroundDetector
-from .result import Result, Settings
 
 
 class Stage:

@@ -3,9 +3,9 @@
 import threading
 from typing import Any
 
+from ..outputs.sinks import Sink
+from ..tracking.result import Result
 from .channel import Channel
-from .result import Result
-from .sinks import Sink
 
 
 class Writer:

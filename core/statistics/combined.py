@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import require
+from ..support.arrays import Array
+from ..support.errors import require
 from .pca import Pca
 from .texture import TextureModel
 

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Array, check_array
-from ..errors import require
+from ..support.arrays import Array, check_array
+from ..support.errors import require
 
 _NOISE = 1e-7
 """A mode with less than this share of the first one's variance is rounding error."""

@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Array, Points, check_array
-from ..errors import require
 from ..geometry.pose import Pose
 from ..geometry.procrustes import align_to, poses_onto, procrustes
+from ..support.arrays import Array, Points, check_array
+from ..support.errors import require
 from .pca import Pca
 
 MAX_ROUNDS = 50

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Image, Points
+from ..support.arrays import Array, Image, Points
 from .texture import Lighting, Patch, TextureModel, sample_colour
 
 _DIFFERENCE_LIGHTING = (128.0, 64.0)

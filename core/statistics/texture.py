@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Image, Points
-from ..errors import require
 from ..geometry.box import Box
 from ..geometry.pose import Pose
 from ..geometry.pyramid import shrunk_region, to_colour
 from ..geometry.warp import Frame
+from ..support.arrays import Array, Image, Points
+from ..support.errors import require
 from .pca import Pca
 
 MAX_PATCH = 256

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from ..arrays import Image
 from ..fitting.trace import DEFAULT_OPTIONS, Fit, FitOptions
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
-from ..model import Model
+from ..model.model import Model
+from ..support.arrays import Image
 
 
 class Attempt(NamedTuple):

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Points
 from ..geometry.box import Box
-from ..model import Model
-from .head_pose import Camera, HeadPose, head_pose
+from ..measures.head_pose import Camera, HeadPose, head_pose
+from ..model.model import Model
+from ..support.arrays import Array, Points
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,9 @@ from numbers import Integral
 
 import numpy as np
 
-from ..arrays import Image
-from ..errors import FacefitError, require
-from ..limits import MAX_FACES, MAX_PIXELS
+from ..support.arrays import Image
+from ..support.errors import FacefitError, require
+from ..support.limits import MAX_FACES, MAX_PIXELS
 
 
 def check_settings(max_faces: int, smoothing: float, field_of_view: float) -> None:

@@ -10,11 +10,11 @@ import math
 
 import numpy as np
 
-from ..arrays import Array, Points
 from ..fitting.trace import Fit
-from ..lanes import kernel
-from ..scheme import Scheme
+from ..model.scheme import Scheme
 from ..statistics.shape import ShapeModel
+from ..support.arrays import Array, Points
+from ..support.lanes import kernel
 
 DEFAULT_STRENGTH = 0.5
 REST_RATE = 3.5

@@ -1,11 +1,11 @@
 """Fitting every object in a photograph."""
 
-from ..arrays import Image
-from ..errors import require
+from ..detection.hog import HogDetector
 from ..geometry.box import Box
-from ..model import Model
+from ..model.model import Model
+from ..support.arrays import Image
+from ..support.errors import require
 from .attempt import Attempt, attempt, same_place
-from .detector import HogDetector
 from .track import DIPPED
 
 

@@ -6,11 +6,11 @@ from typing import Protocol
 from ..fitting.trace import FitOptions
 from ..geometry.box import Box
 from ..geometry.pose import Pose
-from ..model import Model
+from ..measures.head_pose import Camera
+from ..measures.openness import BlinkDetector, openness
+from ..model.model import Model
 from .attempt import Attempt, same_place
-from .expression import BlinkDetector, openness
 from .face import Face
-from .head_pose import Camera
 from .smoothing import Smoother
 
 FOUND = 0.8

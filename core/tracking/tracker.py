@@ -6,19 +6,19 @@ from enum import StrEnum
 from functools import partial
 from numbers import Real
 
-from ..arrays import Image
-from ..errors import require
+from ..detection.hog import Detector, HogDetector
+from ..fitting.methods import DEFAULT_METHOD, Method
 from ..fitting.trace import FitOptions
 from ..geometry.box import Box
 from ..geometry.pose import Pose
-from ..methods import DEFAULT_METHOD, Method
-from ..model import Model
+from ..measures.head_pose import FIELD_OF_VIEW, Camera
+from ..model.model import Model
+from ..support.arrays import Image
+from ..support.errors import require
 from .attempt import Attempt, attempt
-from .detector import Detector, HogDetector
 from .face import Face
-from .head_pose import FIELD_OF_VIEW, Camera
 from .inputs import check_settings, checked_frame
-from .keepsake import Keepsake
+from .scene_snapshot import Keepsake
 from .smoothing import DEFAULT_STRENGTH
 from .track import FOUND, HELD, RESCUES, Track, Try, in_frame, settle
 

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.random import Generator
 from scipy.linalg import solve
 
-from ..arrays import Array
 from ..fitting.aam_classic import AppearanceLevel, estimate, sample_grey
 from ..fitting.views import N_POSE, pose_change
 from ..geometry.warp import Frame
@@ -14,6 +13,7 @@ from ..statistics.combined import CombinedModel
 from ..statistics.pca import Pca
 from ..statistics.shape import ShapeModel
 from ..statistics.texture import TextureModel
+from ..support.arrays import Array
 from .augment import Variant
 
 LEVELS = ((24, 8, 10, 0.07, 0.9), (40, 15, 30, 0.03, 0.5), (64, 20, 80, 0.014, 0.3))

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..arrays import Image, Points
 from ..geometry.warp import Frame
 from ..statistics.combined import CombinedModel
 from ..statistics.pca import Pca
 from ..statistics.shape import ShapeModel
 from ..statistics.texture import TextureModel, sample_colour
+from ..support.arrays import Image, Points
 
 SIZE = 112
 """The texture's longer side, in pixels."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Array
 from ..fitting.asm_classic import PROFILE, ProfileLevel, normals, sample_profiles
 from ..statistics.shape import ShapeModel
+from ..support.arrays import Array
 from .augment import Variant
 
 LEVELS = ((28, 4), (40, 8), (70, 15), (120, 25))

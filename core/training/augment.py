@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from ..arrays import Array, Image, Points
 from ..geometry.box import Box
 from ..geometry.pyramid import Pyramid
 from ..geometry.warp import Frame
-from ..scheme import Scheme
+from ..model.scheme import Scheme
+from ..support.arrays import Array, Image, Points
 from .samples import Sample
 
 SIZES = (125, 185)

@@ -5,14 +5,14 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from ..arrays import Array
 from ..fitting.level import Layout, Level, Predictor
 from ..fitting.network import N_OUTPUTS
 from ..fitting.views import directions, ring
 from ..geometry.mesh import delaunay, spread
 from ..statistics.shape import ShapeModel
-from .bank import Bank, Starts
+from ..support.arrays import Array
 from .learner import WINDOW, Examples, Weights, descend
+from .variant_set import Bank, Starts
 
 OWN_SHARE = 0.5
 """This share of starts keeps mostly its own error. The rest mostly take another picture's, since

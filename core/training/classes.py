@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Array, Image, Points
-from ..errors import FacefitError, require
+from ..datasets.annotations import read_dataset
 from ..geometry.mesh import delaunay
 from ..geometry.warp import Frame
-from ..io.annotations import read_dataset
-from ..io.images import read_image
-from ..model import Model
+from ..media.images import read_image
+from ..model.model import Model
 from ..statistics.lda import Lda
 from ..statistics.pca import Pca
 from ..statistics.shape import ShapeModel
 from ..statistics.synthesis import Synthesis
+from ..support.arrays import Array, Image, Points
+from ..support.errors import FacefitError, require
 from .appearance import SIZE, train_appearance
 from .loading import usable_points
 from .samples import Sample

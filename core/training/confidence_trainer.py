@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from ..arrays import Array
 from ..fitting.level import Level, Predictor
 from ..fitting.network import N_OUTPUTS
 from ..fitting.views import N_POSE
 from ..geometry.pose import as_complex, as_points
-from .bank import Bank, Starts
+from ..support.arrays import Array
 from .cascade_trainer import CascadeTrainer
 from .learner import WINDOW, Examples, descend
+from .variant_set import Bank, Starts
 
 LEVEL = 1
 """The confidence looks as this level of `asm` does, and begins from its experts."""

@@ -7,11 +7,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..arrays import Array, Image, Points
+from ..detection.hog import WINDOW, HogDetector
 from ..geometry.box import Box
 from ..geometry.pose import Pose
 from ..statistics.shape import ShapeModel
-from ..tracking.detector import WINDOW, HogDetector
+from ..support.arrays import Array, Image, Points
 from .samples import Sample
 
 MIN_OVERLAP = 0.4

@@ -6,15 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Array, Points
-from ..errors import FacefitError, require
+from ..datasets.annotations import Annotation, Dataset, Problem
+from ..detection.hog import HogDetector
 from ..geometry.box import Box
-from ..io.annotations import Annotation, Dataset, Problem
-from ..io.images import read_image
-from ..model import Model
-from ..parallel import in_parallel
+from ..media.images import read_image
+from ..model.model import Model
+from ..support.arrays import Array, Points
+from ..support.errors import FacefitError, require
+from ..support.parallel import in_parallel
 from ..tracking.attempt import attempt
-from ..tracking.detector import HogDetector
 from .detection import matching_box
 from .loading import by_picture, usable_points
 

@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.random import Generator
 
-from ..arrays import Array
 from ..fitting.features import N_CHANNELS, N_FEATURES
 from ..fitting.network import (
     CONTEXT_GAIN,
@@ -20,7 +19,8 @@ from ..fitting.network import (
     Layer,
     Network,
 )
-from ..lanes import kernel, load, store
+from ..support.arrays import Array
+from ..support.lanes import kernel, load, store
 
 BATCH = 64
 WINDOW = 1024

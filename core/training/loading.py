@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Image, Points
-from ..errors import FacefitError, require
-from ..face68 import FACE68
+from ..datasets.annotations import Annotation, Dataset, Problem
+from ..datasets.scheme_file import read_scheme
 from ..geometry.mesh import chain, infer_contours
 from ..geometry.procrustes import align_to, procrustes
-from ..io.annotations import Annotation, Dataset, Problem
-from ..io.images import read_image
-from ..io.scheme_file import read_scheme
-from ..parallel import in_parallel
-from ..scheme import Scheme
+from ..media.images import read_image
+from ..model.face68 import FACE68
+from ..model.scheme import Scheme
 from ..statistics.shape import ShapeModel
+from ..support.arrays import Image, Points
+from ..support.errors import FacefitError, require
+from ..support.parallel import in_parallel
 from .samples import Sample
 
 MIN_PICTURES = 5

@@ -11,14 +11,14 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import require
 from ..geometry.warp import Frame
-from ..model import Model
+from ..model.model import Model
 from ..statistics.combined import CombinedModel
 from ..statistics.pca import Pca
 from ..statistics.synthesis import Synthesis
 from ..statistics.texture import TextureModel
+from ..support.arrays import Array
+from ..support.errors import require
 
 MIN_FRAMES = 15
 MAX_MODES = 420

@@ -6,9 +6,9 @@ from typing import Self
 import cv2
 import numpy as np
 
-from ..arrays import Array, Image, Points
 from ..geometry.box import Box
 from ..geometry.pyramid import shrunk_region, to_colour
+from ..support.arrays import Array, Image, Points
 
 MAX_SIZE = 190
 """A larger object is shrunk to this many pixels."""

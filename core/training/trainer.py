@@ -11,30 +11,30 @@ import numpy as np
 from numpy.random import Generator
 from threadpoolctl import threadpool_limits
 
-from ..arrays import Array
-from ..errors import require
-from ..face68 import FACE68
+from ..detection.hog import HogDetector
 from ..fitting.network import MAX_MODES
 from ..geometry.box import Box
 from ..geometry.mesh import contour_neighbours, triangulate
 from ..geometry.procrustes import procrustes
 from ..geometry.warp import Frame
-from ..model import Card, Model
-from ..parallel import in_parallel
-from ..scheme import Scheme
+from ..model.face68 import FACE68
+from ..model.model import Card, Model
+from ..model.scheme import Scheme
 from ..statistics.shape import ShapeModel
-from ..tracking.detector import HogDetector
+from ..support.arrays import Array
+from ..support.errors import require
+from ..support.parallel import in_parallel
 from . import appearance
 from .aam_classic_trainer import train_aam_classic
 from .asm_classic_trainer import train_asm_classic
 from .augment import Variant, clutter, plain, vary
-from .bank import Bank, Starts
 from .cascade_trainer import CascadeTrainer
 from .confidence_trainer import finished_fits, train_confidence
 from .detection import calibrate, matching_box, train_detector
+from .factorisation import recover_solid
 from .plan import LEVELS, Plan
 from .samples import Sample
-from .solid import recover_solid
+from .variant_set import Bank, Starts
 
 Progress = Callable[[str, float], None]
 """Takes what is being done and the share of all that is done. It may raise, to cancel."""

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....core.arrays import Image, Points
-from ....core.errors import FacefitError
 from ....core.geometry.box import Box
-from ....core.model import Model
+from ....core.model.model import Model
 from ....core.statistics.shape import ShapeModel, follow_pins
+from ....core.support.arrays import Image, Points
+from ....core.support.errors import FacefitError
 from ....core.tracking.stills import fit_picture
 from .document import Document, Marks
 

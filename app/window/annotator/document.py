@@ -6,13 +6,20 @@ from pathlib import Path
 
 import numpy as np
 
-from ....core.arrays import Image, Points
-from ....core.errors import FacefitError, require
-from ....core.io.annotations import Annotation, Dataset, Problem, edit_path, numbered, read_dataset
-from ....core.io.files import files_in, natural_order, write_text
-from ....core.io.formats import pts
-from ....core.io.formats.record import Record
-from ....core.io.images import IMAGE_SUFFIXES, write_image
+from ....core.datasets.annotations import (
+    Annotation,
+    Dataset,
+    Problem,
+    edit_path,
+    numbered,
+    read_dataset,
+)
+from ....core.datasets.formats import pts
+from ....core.datasets.formats.record import Record
+from ....core.media.images import IMAGE_SUFFIXES, write_image
+from ....core.support.arrays import Image, Points
+from ....core.support.errors import FacefitError, require
+from ....core.support.files import files_in, natural_order, write_text
 
 DRAFT, WITHDRAWN = ".draft", ".withdrawn"
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import Signal
 
-from ....core.arrays import Image, Points
 from ....core.geometry.box import Box
 from ....core.geometry.pyramid import shrunk_region
-from ....core.limits import MAX_POINTS
+from ....core.support.arrays import Image, Points
+from ....core.support.limits import MAX_POINTS
 from ...drawing.colours import ORANGE, SKY, WHITE, YELLOW
 from ...drawing.sketch import Sketch, bounds_of
 from ..canvas import Canvas

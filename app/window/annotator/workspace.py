@@ -6,10 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from ....core.arrays import Image
-from ....core.errors import require
 from ....core.geometry.box import Box
-from ....core.io.images import read_image
+from ....core.media.images import read_image
+from ....core.support.arrays import Image
+from ....core.support.errors import require
 from ..controls import button, card, label, note, row, shortcut
 from ..session import Session
 from ..tasks import Task

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from ....core.arrays import Array
-from ....core.io.demo import synthetic_people
+from ....core.media.demo import synthetic_people
+from ....core.support.arrays import Array
 from ....core.training.classes import Labelled, class_parameters, labelled_pictures, scatter
 from ...drawing.chart import Chart, Series
 from ..controls import button, chart_view, column, flexible, label, row

@@ -5,9 +5,9 @@ from enum import StrEnum
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from ....core.arrays import Array, Image, Points
 from ....core.statistics.pca import Pca
 from ....core.statistics.synthesis import Synthesis
+from ....core.support.arrays import Array, Image, Points
 from ..session import Session
 
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ....core.arrays import Array
 from ....core.geometry.box import Box
 from ....core.geometry.pose import Pose
 from ....core.geometry.pyramid import to_grey
-from ....core.inspection import Inspection
-from ....core.probes import BASIN_CELLS, BASIN_REACH, CONVERGED, basin, goal
+from ....core.inspection.probes import BASIN_CELLS, BASIN_REACH, CONVERGED, basin, goal
+from ....core.inspection.traced_fit import Inspection
+from ....core.support.arrays import Array
 from ...drawing.colours import ORANGE, PINK, SKY
 from ...drawing.sketch import Sketch
 from ..canvas import Canvas

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
+from ....core.fitting.methods import Method
 from ....core.fitting.trace import DEFAULT_OPTIONS
-from ....core.inspection import Inspection
-from ....core.methods import Method
+from ....core.inspection.traced_fit import Inspection
 from ...drawing.sketch import Sketch
 from ...drawing.steps import around, draw_scene, draw_shape
 from ...names import METHOD_NAMES

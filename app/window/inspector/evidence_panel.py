@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from ....core.arrays import Array
 from ....core.fitting.features import CELL, GRID, N_CHANNELS
 from ....core.fitting.trace import ExpertEvidence, FeatureEvidence, ProfileEvidence, TextureEvidence
+from ....core.support.arrays import Array
 from ...drawing.chart import Chart, Series
 from ...drawing.colours import ORANGE, SKY, WHITE, YELLOW
 from ...drawing.sketch import Sketch, bounds_of

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ....core.arrays import Points
 from ....core.geometry.pose import Pose
+from ....core.support.arrays import Points
 from ...drawing.colours import GREEN, ORANGE, PINK, SKY
 from ...drawing.sketch import Sketch
 from ...drawing.steps import around, caption, draw_scene, draw_shape, draw_step

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ....core.arrays import Array
 from ....core.fitting.trace import ProfileEvidence
 from ....core.geometry.pose import Pose
 from ....core.statistics.shape import matching_rounds
+from ....core.support.arrays import Array
 from ...drawing.colours import ORANGE
 from ...drawing.sketch import Sketch
 from ...drawing.steps import around, draw_shape

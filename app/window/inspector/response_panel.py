@@ -1,6 +1,6 @@
 """Predicted against true displacement: how far one step can be trusted."""
 
-from ....core.probes import POSE_NAMES, response
+from ....core.inspection.probes import POSE_NAMES, response
 from ...drawing.chart import Chart, Series
 from ..controls import STRETCH, Choice, chart_view, column, label, note, row
 from .state import InspectorPanel, InspectorState

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
+from ....core.datasets.annotations import annotated_points
 from ....core.fitting.trace import DEFAULT_OPTIONS
 from ....core.geometry.pose import Pose
-from ....core.inspection import Inspection, Scene
-from ....core.io.annotations import annotated_points
-from ....core.io.demo import Demo, render
-from ....core.io.images import read_image
-from ....core.model import Model
-from ....core.pipeline.history import Moment
-from ....core.pipeline.result import Result
+from ....core.inspection.history import Moment
+from ....core.inspection.traced_fit import Inspection, Scene
+from ....core.media.demo import Demo, render
+from ....core.media.images import read_image
+from ....core.model.model import Model
+from ....core.tracking.result import Result
 from ....core.tracking.stills import fit_picture
 
 DEMO_OFFSET = Pose(0.1, -0.07, 1.08, -0.12)

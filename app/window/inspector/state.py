@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ....core.geometry.pose import Pose
-from ....core.inspection import Inspection
+from ....core.inspection.traced_fit import Inspection
 from ..session import Session
 
 

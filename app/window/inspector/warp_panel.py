@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ....core.arrays import Array, Points
+from ....core.support.arrays import Array, Points
 from ...drawing.colours import ORANGE, YELLOW
 from ...drawing.sketch import Sketch, bounds_of
 from ...drawing.steps import around

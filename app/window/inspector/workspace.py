@@ -8,9 +8,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from ....core.io.files import Outputs
-from ....core.pipeline.history import Moment
-from ....core.pipeline.result import Result
+from ....core.inspection.history import Moment
+from ....core.support.files import Outputs
+from ....core.tracking.result import Result
 from ...drawing.trace_export import export_trace, trace_paths
 from ..controls import Slider, button, card, column, holder, row, shortcut
 from ..session import PICTURES, Session

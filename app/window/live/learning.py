@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from ....core.model import Model
+from ....core.model.model import Model
 from ....core.statistics.synthesis import Synthesis
 from ....core.training.personal import personalise
 from ..session import Session

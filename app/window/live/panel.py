@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from ....core.methods import Method
-from ...layers import Layer
+from ....core.fitting.methods import Method
 from ...names import METHOD_NAMES
+from ...overlays import Layer
 from ..controls import STRETCH, Slider, button, card, check, column, label, row, scrolling
 from ..session import Session
 from .learning import FaceLearner

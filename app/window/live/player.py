@@ -6,16 +6,16 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from ....core.errors import FacefitError
 from ....core.geometry.box import Box
-from ....core.io.camera import Camera, CameraMode
-from ....core.io.demo import Demo
-from ....core.io.opening import DEMO, camera_number, open_source
-from ....core.io.sources import Kind, Source
-from ....core.pipeline.history import History
-from ....core.pipeline.playback import Playback
-from ....core.pipeline.result import Result, Settings
+from ....core.inspection.history import History
+from ....core.media.camera import Camera, CameraMode
+from ....core.media.demo import Demo
+from ....core.media.opening import DEMO, camera_number, open_source
+from ....core.media.playback import Playback
+from ....core.media.sources import Kind, Source
 from ....core.pipeline.runner import Pipeline
+from ....core.support.errors import FacefitError
+from ....core.tracking.result import Result, Settings
 from ....core.tracking.tracker import Tracker
 from ..session import Session
 from ..tasks import Task

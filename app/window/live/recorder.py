@@ -6,15 +6,15 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from ....core.arrays import Image
-from ....core.errors import require
-from ....core.io.files import Outputs
-from ....core.io.images import write_image
-from ....core.io.sources import Kind
-from ....core.io.video_writer import check_video_name
-from ....core.pipeline.result import Result
-from ....core.pipeline.sinks import CsvSink, Sink, VideoSink, sidecar_path
+from ....core.media.images import write_image
+from ....core.media.sources import Kind
+from ....core.media.video_writer import check_video_name
+from ....core.outputs.sinks import CsvSink, Sink, VideoSink, sidecar_path
 from ....core.pipeline.writer import Writer
+from ....core.support.arrays import Image
+from ....core.support.errors import require
+from ....core.support.files import Outputs
+from ....core.tracking.result import Result
 from ...drawing.overlay import annotated
 from ..session import Session
 from ..tasks import Command, Task

@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from ....core.pipeline.result import Result
+from ....core.tracking.result import Result
 from ...drawing.chart import Chart, Series
 from ..controls import card, chart_view, row
 from ..session import Session

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from ....core.io.camera import Camera
-from ....core.pipeline.playback import Playback
+from ....core.media.camera import Camera
+from ....core.media.playback import Playback
 from ..controls import button, label, row
 from ..session import Session
 from .player import Player

@@ -5,9 +5,9 @@ from collections import deque
 
 import numpy as np
 
-from ....core.arrays import Points
 from ....core.geometry.box import Box
-from ....core.io.sources import Kind
+from ....core.media.sources import Kind
+from ....core.support.arrays import Points
 from ....core.tracking.tracker import State, Tracker
 from ...drawing.colours import ORANGE, SKY, WHITE, YELLOW
 from ...drawing.overlay import SYNTHETIC, draw_overlays

@@ -12,10 +12,10 @@ import numpy as np
 import pytest
 from generated import error, face_scene
 
+from facefit.core.datasets.annotations import read_dataset
 from facefit.core.geometry.pose import Pose
-from facefit.core.io.annotations import read_dataset
-from facefit.core.io.demo import Demo
-from facefit.core.io.video_file import VideoFile
+from facefit.core.media.demo import Demo
+from facefit.core.media.video_file import VideoFile
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 

@@ -4,8 +4,8 @@ import pytest
 from acting import click, drag, drop, press
 from generated import error, face_scene, kite
 
+from facefit.core.datasets.annotations import read_dataset
 from facefit.core.geometry.pose import Pose
-from facefit.core.io.annotations import read_dataset
 
 
 @pytest.fixture

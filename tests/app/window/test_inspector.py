@@ -8,9 +8,9 @@ from stand_in import Device
 from facefit.app.window.inspector.basin_panel import BasinPanel
 from facefit.app.window.inspector.fit_view import HANDLE
 from facefit.app.window.inspector.warp_panel import IMAGE, WarpPanel
+from facefit.core.datasets.formats import pts
+from facefit.core.fitting.methods import Method
 from facefit.core.geometry.pose import Pose
-from facefit.core.io.formats import pts
-from facefit.core.methods import Method
 
 
 def test_a_frozen_frame_has_the_points_that_the_tracker_got(window):

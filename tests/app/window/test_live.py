@@ -16,8 +16,8 @@ from facefit.app.window.main_window import MainWindow
 from facefit.app.window.preferences import Preferences, load_preferences
 from facefit.core import load_model
 from facefit.core.geometry.pose import Pose
-from facefit.core.io.demo import Demo
-from facefit.core.io.video_file import VideoFile
+from facefit.core.media.demo import Demo
+from facefit.core.media.video_file import VideoFile
 
 
 def pause(window, until, qtbot):

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numba import njit
 
-from facefit.core import lanes
 from facefit.core.fitting.cascade import advance
 from facefit.core.fitting.level import Predictor
 from facefit.core.fitting.trace import Fit
 from facefit.core.geometry.pose import Pose
 from facefit.core.geometry.pyramid import Pyramid
 from facefit.core.geometry.warp import Frame
-from facefit.core.tracking.expression import openness
+from facefit.core.measures.openness import openness
+from facefit.core.support import lanes
 from facefit.core.tracking.smoothing import Smoother
 from facefit.core.training.learner import WINDOW, Examples, Weights, descend
 

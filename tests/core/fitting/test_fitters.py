@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from generated import error
 
+from facefit.core.fitting.methods import Method
 from facefit.core.fitting.trace import FitOptions
 from facefit.core.geometry.pose import Pose
-from facefit.core.inspection import Inspection, Scene
-from facefit.core.io.demo import Demo, render
-from facefit.core.methods import Method
-from facefit.core.probes import BASIN_CELLS, CONVERGED, basin, response
+from facefit.core.inspection.probes import BASIN_CELLS, CONVERGED, basin, response
+from facefit.core.inspection.traced_fit import Inspection, Scene
+from facefit.core.media.demo import Demo, render
 
 each_method = pytest.mark.parametrize("method", Method)
 

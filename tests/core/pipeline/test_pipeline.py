@@ -12,17 +12,17 @@ from stand_in import Device
 
 from facefit.core import Box
 from facefit.core.geometry.pose import Pose
-from facefit.core.io.camera import Camera
-from facefit.core.io.sources import Shot
-from facefit.core.io.video_file import VideoFile
-from facefit.core.pipeline import history
+from facefit.core.inspection import history
+from facefit.core.media.camera import Camera
+from facefit.core.media.playback import Playback
+from facefit.core.media.video_file import VideoFile
+from facefit.core.outputs.sinks import CsvSink
 from facefit.core.pipeline.background_detector import BackgroundDetector
-from facefit.core.pipeline.playback import Playback
-from facefit.core.pipeline.result import Settings
 from facefit.core.pipeline.runner import Pipeline
-from facefit.core.pipeline.sinks import CsvSink
 from facefit.core.pipeline.stage import Stage
 from facefit.core.pipeline.writer import Writer
+from facefit.core.support.frame import Shot
+from facefit.core.tracking.result import Settings
 
 
 class SlowDisk:

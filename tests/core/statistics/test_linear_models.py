@@ -8,7 +8,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from facefit.core import FacefitError
 from facefit.core.geometry.pose import Pose
-from facefit.core.io.demo import Demo, render
+from facefit.core.media.demo import Demo, render
 from facefit.core.statistics.combined import CombinedModel
 from facefit.core.statistics.lda import Lda
 from facefit.core.statistics.pca import Pca

@@ -3,8 +3,8 @@ import pytest
 from generated import error, face_scene
 
 from facefit.core import Box, FacefitError, HogDetector, Tracker
+from facefit.core.fitting.methods import Method
 from facefit.core.geometry.pose import Pose
-from facefit.core.methods import Method
 
 LEFT, MIDDLE, RIGHT = Pose(150, 240, 130), Pose(320, 240, 150), Pose(490, 240, 115)
 fast_methods = pytest.mark.parametrize("method", ["aam", "asm"])

@@ -6,14 +6,14 @@ import pytest
 from generated import error, kite, write_kites
 
 from facefit.core import Box, FacefitError, Tracker, load_model, save_model
-from facefit.core.face68 import FACE68
+from facefit.core.datasets.annotations import read_dataset
+from facefit.core.datasets.formats import pts
+from facefit.core.fitting.methods import Method
 from facefit.core.geometry.mesh import delaunay
 from facefit.core.geometry.pose import Pose
-from facefit.core.io.annotations import read_dataset
-from facefit.core.io.demo import synthetic_people
-from facefit.core.io.formats import pts
-from facefit.core.methods import Method
-from facefit.core.scheme import Scheme
+from facefit.core.media.demo import synthetic_people
+from facefit.core.model.face68 import FACE68
+from facefit.core.model.scheme import Scheme
 from facefit.core.tracking.stills import fit_picture
 from facefit.core.training.augment import vary
 from facefit.core.training.evaluation import evaluate

@@ -1,0 +1,1 @@
+"""Annotation formats, pairing them with pictures, and conversion."""

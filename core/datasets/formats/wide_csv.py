@@ -1,0 +1,114 @@
+"""Wide `.csv`: a column of picture names, and a pair of columns such as `x00,y00` for each point.
+
+A point that is empty or `(0, 0)` is hidden.
+"""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...support.arrays import Points
+from ...support.errors import require
+from .record import (
+    HIDDEN,
+    Fault,
+    LineError,
+    NotAnnotations,
+    Record,
+    as_shape,
+    attempt,
+    number,
+    read_text,
+)
+
+_SEPARATORS = ",;\t|"
+_MAX_TITLE_LINES = 50
+_COORDINATE = re.compile(r"([xy])[ _.-]?(\d{1,6})|(\w+?)[ _.-]([xy])")
+_NAME = re.compile("file|image|picture|photo|path|img")
+
+
+@dataclass(frozen=True)
+class _Columns:
+    name: int
+    pairs: list[tuple[int, int]]
+    count: int
+
+
+def read(path: Path) -> Iterator[Record | Fault]:
+    """One record for each row."""
+    lines = read_text(path).splitlines(keepends=True)
+    start, separator, columns = _find_header(lines)
+    rows = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True)
+    try:
+        for row in rows:
+            line = start + 1 + rows.line_num
+            if "".join(row).strip() and not (
+                row[0].startswith("#") and len(row) < len(columns.pairs)
+            ):
+                yield attempt(line, _record, line, [cell.strip() for cell in row], columns)
+    except csv.Error as error:
+        raise LineError(start + 1 + rows.line_num, f"not valid CSV: {error}") from error
+
+
+def _find_header(lines: list[str]) -> tuple[int, str, _Columns]:
+    for index, text in enumerate(lines[:_MAX_TITLE_LINES]):
+        for separator in _SEPARATORS:
+            header = [cell.strip().strip('"').strip().lower() for cell in text.split(separator)]
+            if columns := _columns(header, index + 1):
+                return index, separator, columns
+    raise NotAnnotations("no header with columns such as name,x0,y0,x1,y1")
+
+
+def _columns(header: list[str], line: int) -> _Columns | None:
+    points: dict[str, dict[str, int]] = {}
+    others = []
+    for column, title in enumerate(header):
+        if match := _COORDINATE.fullmatch(title):
+            axes = points.setdefault((match[2] or match[3]).zfill(6), {})
+            if axes.setdefault(match[1] or match[4], column) != column:
+                raise LineError(line, f"the column {title} appears twice")
+        else:
+            others.append(column)
+    if len(points) < 3 or not others:
+        return None
+    keys = sorted(points) if all(map(str.isdecimal, points)) else list(points)
+    for key in keys:
+        if len(points[key]) < 2:
+            raise LineError(line, f"the column {header[min(points[key].values())]} has no partner")
+    name = min(
+        others, key=lambda c: (not _NAME.search(header[c]), "name" not in header[c], not header[c])
+    )
+    pairs = [(points[key]["x"], points[key]["y"]) for key in keys]
+    return _Columns(name, pairs, max(column for column, title in enumerate(header) if title) + 1)
+
+
+def _record(line: int, row: list[str], columns: _Columns) -> Record:
+    fits = len(row) >= columns.count and not any(row[columns.count :])
+    require(fits, f"{len(row)} values, but the header has {columns.count} columns")
+    require(row[columns.name], "the row names no picture")
+    pairs = []
+    for x, y in columns.pairs:
+        point = (number(row[x], line), number(row[y], line)) if row[x] or row[y] else HIDDEN
+        pairs.append(HIDDEN if point == (0, 0) else point)
+    return Record(line, row[columns.name], as_shape(pairs))
+
+
+def dumps(shapes: Iterable[tuple[str, Points]]) -> str:
+    """The text of a file. Every shape has the same number of points."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for image, points in shapes:
+        if not text.tell():
+            writer.writerow(
+                ["name", *(f"{axis}{i:02}" for i in range(len(points)) for axis in "xy")]
+            )
+        # A spreadsheet would run a name such as "=1+1.jpg"; as a path, "./" changes nothing.
+        name = image if image[0].isalnum() or image[0] == "." else f"./{image}"
+        writer.writerow(
+            [name, *("" if math.isnan(v) else f"{v:.3f}" for v in points.ravel().tolist())]
+        )
+    return text.getvalue()

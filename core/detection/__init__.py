@@ -1,0 +1,1 @@
+"""dlib's proposals, and the starts that they give."""

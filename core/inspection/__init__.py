@@ -1,0 +1,1 @@
+"""What the inspector shows, without Qt: traced fits, probes and the recent past."""

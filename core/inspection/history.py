@@ -1,0 +1,89 @@
+"""The last few seconds of a face's surroundings, kept in memory so that a loss can be examined."""
+
+import math
+import threading
+from collections import deque
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..geometry.box import Box
+from ..geometry.pose import Pose
+from ..geometry.pyramid import REACH, to_grey
+from ..model.model import Model
+from ..support.arrays import Image, Points
+from ..tracking.attempt import Attempt
+from ..tracking.result import Result
+from .traced_fit import Inspection, Scene
+
+SECONDS = 5.0
+MAX_BYTES = 100_000_000
+COLOUR_SIDE = 96
+"""Colour is kept at about this many pixels across. The grey pixels that the fit read are exact."""
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """One frame's fit, with a coarse colour picture and the pose that puts it in the frame."""
+
+    index: int
+    taken_at: float
+    model: Model
+    method: str
+    held: bool
+    attempt: Attempt
+    colours: Image
+    colours_pose: Pose
+
+    def inspection(self, title: str = "", truth: Points | None = None) -> Inspection:
+        """The fit again, from the start it had and on the pixels it had."""
+        pyramid = self.attempt.pyramid
+        grey, pose = pyramid.octaves[0], Pose.of(pyramid.spacing, pyramid.origin)
+        onto = pose.inverse().after(self.colours_pose).matrix()
+        tint = cv2.warpAffine(self.colours, onto, grey.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+        detail = grey.astype(np.int16) - to_grey(tint)
+        picture = (tint + detail[..., None]).clip(0, 255).astype(np.uint8)
+        scene = Scene(title, picture, self.attempt.start, truth, pose, pyramid)
+        return Inspection(self.model, self.method, scene, self.attempt.options)
+
+    @property
+    def n_bytes(self) -> int:
+        """The memory held, counting octaves that are yet to be made."""
+        return self.colours.nbytes + self.attempt.pyramid.octaves[0].nbytes * 4 // 3 + 8192
+
+
+class History:
+    """One thread adds, any thread reads. Nothing here ever reaches a disk."""
+
+    def __init__(self) -> None:
+        self._moments: deque[Moment] = deque()
+        self._n_bytes = 0
+        self._lock = threading.Lock()
+
+    def add(self, result: Result) -> None:
+        """Keep a frame if it has a fit. While there is none, what was kept stays."""
+        if (attempt := result.attempt) is None:
+            return
+        shot, settings, start = result.shot, result.settings, attempt.start
+        reach = REACH * start.scale
+        rows, columns = Box(start.x, start.y, 0, 0).grown(reach).slices(shot.image.shape)
+        stride = math.ceil(2 * reach / COLOUR_SIDE)
+        colours = shot.image[rows, columns][::stride, ::stride].copy()
+        pose, held = Pose(columns.start, rows.start, stride), bool(result.faces)
+        moment = Moment(
+            shot.index, shot.taken_at, settings.model, settings.method, held, attempt, colours, pose
+        )
+        with self._lock:
+            moments = self._moments
+            if moments and moments[-1].taken_at == shot.taken_at:  # a paused frame, tracked again
+                self._n_bytes -= moments.pop().n_bytes
+            moments.append(moment)
+            self._n_bytes += moment.n_bytes
+            while self._n_bytes > MAX_BYTES or shot.taken_at - moments[0].taken_at > SECONDS:
+                self._n_bytes -= moments.popleft().n_bytes
+
+    def moments(self) -> list[Moment]:
+        """What is kept, oldest first."""
+        with self._lock:
+            return list(self._moments)

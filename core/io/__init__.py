@@ -1,1 +1,0 @@
-"""Annotation formats, the model file, frame sources and result writers."""

@@ -1,0 +1,1 @@
+"""Cameras, video, pictures and the demo."""

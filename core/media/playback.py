@@ -1,0 +1,84 @@
+"""Playing a file as if it were a camera: at its own rate, in a loop, with pause and seek."""
+
+import threading
+import time
+from dataclasses import replace
+
+from ..support.frame import Shot
+from .sources import Kind, Source
+
+MAX_LATENESS = 0.25
+MAX_WAIT = 2.0
+
+
+class Playback(Source):
+    """Wraps a source that can seek. Any thread may set `paused` or call `seek`."""
+
+    def __init__(self, source: Source) -> None:
+        self.name, self.kind, self.rate, self.n_frames = (
+            source.name,
+            source.kind,
+            source.rate,
+            source.n_frames,
+        )
+        self.source, self.paths = source, source.paths
+        source.notify = lambda message: self.notify(message)
+        self._changed = threading.Condition()
+        self._paused = source.kind == Kind.PICTURES
+        self._wanted: int | None = 0 if self._paused else None
+        self._stopped = False
+        self._zero: float | None = None
+
+    @property
+    def paused(self) -> bool:
+        """Whether frames come only on `seek`."""
+        return self._paused
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        with self._changed:
+            self._paused, self._zero = paused, None
+            self._changed.notify_all()
+
+    def seek(self, index: int) -> None:
+        """Show a frame next, even while paused."""
+        with self._changed:
+            self._wanted, self._zero = max(0, min(index, (self.n_frames or index + 1) - 1)), None
+            self._changed.notify_all()
+
+    def read(self) -> Shot | None:
+        """The next frame, when it is due."""
+        with self._changed:
+            self._changed.wait_for(
+                lambda: self._stopped or self._wanted is not None or not self._paused
+            )
+            wanted, self._wanted = self._wanted, None
+        if wanted is not None:
+            self.source.seek(wanted)
+        shot = self.source.read()
+        if shot is None:
+            self.source.seek(0)
+            shot, self._zero = self.source.read(), None
+        if shot is None:
+            return None
+        with self._changed:
+            now = time.perf_counter()
+            if (
+                self._zero is None
+                or not -MAX_LATENESS < self._zero + shot.timestamp - now < MAX_WAIT
+            ):
+                self._zero = now - shot.timestamp
+            if not self._stopped and self._wanted is None:
+                self._changed.wait(self._zero + shot.timestamp - now)
+            return None if self._stopped else replace(shot, taken_at=time.perf_counter())
+
+    def interrupt(self) -> None:
+        """See `Source`."""
+        with self._changed:
+            self._stopped = True
+            self._changed.notify_all()
+
+    def close(self) -> None:
+        """See `Source`."""
+        self.source.close()
+        self.source.notify = self.notify  # ends the cycle, so that the source is freed at once

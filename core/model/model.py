@@ -1,0 +1,124 @@
+"""Everything that training learns about one kind of object."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..fitting.aam_classic import AppearanceLevel, ClassicAam
+from ..fitting.asm_classic import ClassicAsm, ProfileLevel
+from ..fitting.cascade import Cascade
+from ..fitting.confidence import Judge
+from ..fitting.level import Level
+from ..fitting.methods import Method
+from ..fitting.trace import Fitter
+from ..geometry.mesh import contour_neighbours, edges_of
+from ..geometry.pose import Pose
+from ..statistics.combined import CombinedModel
+from ..statistics.shape import ShapeModel
+from ..support.arrays import Array, check_array
+from ..support.errors import FacefitError, require
+from .face68 import FACE68
+from .scheme import Scheme
+
+
+@dataclass(frozen=True)
+class Card:
+    """Where a model comes from, and on what terms it may be used."""
+
+    name: str
+    licence: str
+    n_pictures: int
+    seed: int
+    effort: float
+    facefit: str
+    """The version that trained it."""
+    personal: bool = False
+    """Whether its colour texture was learned again from one person."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """An immutable model, which any number of threads may use. Building one checks it."""
+
+    card: Card
+    scheme: Scheme
+    shape: ShapeModel
+    appearance: CombinedModel
+    """In colour, for showing. No fit depends on it."""
+    aam: tuple[Level, ...]
+    asm: tuple[Level, ...]
+    aam_classic: tuple[AppearanceLevel, ...]
+    asm_classic: tuple[ProfileLevel, ...]
+    confidence: Level
+    detector_start: Pose
+    box_start: Pose
+    """The mean shape's pose within the detector's box, and within a box tight around the object."""
+    detector: Array | None = None
+    """dlib's serialised HOG detector for this object. `None` means dlib's face detector."""
+    solid: Array | None = None
+    """The 3D mean shape in millimetres. Only 68-point faces have it, and the face measures."""
+
+    def __post_init__(self) -> None:
+        n_points = self.shape.n_points
+        require(self.scheme.n_points == n_points, "the scheme does not fit the shape model")
+        for combined in (self.appearance, *(level.model for level in self.aam_classic)):
+            fits = len(combined.texture.frame.vertices) == n_points
+            require(
+                fits and combined.n_shape_modes <= self.shape.n_modes,
+                "a texture does not fit the shape model",
+            )
+        texture = self.appearance.texture
+        check_array(
+            "the colour texture", texture.pca.mean, np.float32, 3 * len(texture.frame.inside)
+        )
+        require(
+            all(len(level.means) == n_points for level in self.asm_classic),
+            "the profiles do not fit the shape model",
+        )
+        require(
+            all(0.05 < start.scale < 20 for start in (self.detector_start, self.box_start)),
+            "a start is out of range",
+        )
+        if self.solid is not None:
+            check_array("the 3D shape", self.solid, np.float64, n_points, 3)
+            require(
+                n_points == FACE68.n_points and np.ptp(self.solid, axis=0).min() > 0,
+                "the 3D shape is not a face",
+            )
+        require(
+            self.judge and all(f.sizes for f in self._fitters.values()), "a method has no levels"
+        )
+
+    def fitter(self, method: str) -> Fitter:
+        """The fitter for `aam`, `asm`, `aam-classic` or `asm-classic`."""
+        if method not in self._fitters:
+            raise FacefitError(f"there is no method {method!r}; choose from {', '.join(Method)}")
+        return self._fitters[method]
+
+    @cached_property
+    def _fitters(self) -> dict[str, Fitter]:
+        neighbours = contour_neighbours(self.shape.n_points, self.scheme.contours)
+        return {
+            Method.AAM: Cascade(self.shape, self.aam),
+            Method.ASM: Cascade(self.shape, self.asm),
+            Method.AAM_CLASSIC: ClassicAam(self.shape, self.aam_classic),
+            Method.ASM_CLASSIC: ClassicAsm(self.shape, neighbours, self.asm_classic),
+        }
+
+    @cached_property
+    def judge(self) -> Judge:
+        """Gives a fit its confidence."""
+        return Judge(self.shape, self.confidence)
+
+    @cached_property
+    def edges(self) -> Array:
+        """The sides of the mesh, as pairs of points."""
+        return edges_of(self.appearance.texture.frame.triangles)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Tells apart models whose fits differ."""
+        arrays = (level.network.projection.weights for level in (*self.aam, *self.asm))
+        return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:12]

@@ -1,0 +1,1 @@
+"""Where tracking results go: one module for each kind of file or stream."""

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, limits, arrays, frames, files, SIMD lanes and parallel jobs."""

@@ -1,0 +1,125 @@
+"""A bounded set of varied pictures with their true states, and starts drawn around those."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from ..fitting.cascade import LIMIT, advance
+from ..fitting.level import Predictor, observe
+from ..fitting.network import MAX_MODES
+from ..fitting.views import N_POSE, View
+from ..geometry.pose import as_complex, as_points
+from ..geometry.procrustes import align_to, poses_onto
+from ..statistics.shape import ShapeModel
+from ..support.arrays import Array
+from .augment import Variant
+from .learner import Examples
+
+DRIFT = (0.09, 0.16, 0.09, 0.09)
+"""How far an object moves between frames: log scale, radians, and x and y in object sizes."""
+DETECTED_SHARE = 0.5
+
+
+def _halves(states: Array) -> tuple[Array, Array]:
+    """The complex factor and shift of each state."""
+    return as_complex(states[:, :2]), as_complex(states[:, 2:N_POSE])
+
+
+def _joined(factors: Array, shifts: Array, params: Array) -> Array:
+    return np.hstack([as_points(factors), as_points(shifts), params])
+
+
+@dataclass(frozen=True, eq=False)
+class Starts:
+    """The errors of first poses, as rows of a step (see `advance`) away from the true pose."""
+
+    box_errors: Array
+
+    def draw(self, count: int, rng: Generator) -> Array:
+        """Some are a box's real errors; the others imitate movement since the last frame."""
+        drift = rng.normal(0, DRIFT, (count, N_POSE)) * rng.uniform(0.2, 1.6, (count, 1))
+        drift[:, :2] = as_points(np.exp(as_complex(drift[:, :2])) - 1)
+        detected = rng.random((count, 1)) < DETECTED_SHARE
+        return np.where(detected, rng.choice(self.box_errors, count) + 0.2 * drift, drift)
+
+
+class Bank:
+    """Variants, with the state that fits each one's landmarks best."""
+
+    def __init__(self, shape: ShapeModel, variants: Sequence[Variant]) -> None:
+        self.shape = shape
+        self.pyramids = [variant.pyramid for variant in variants]
+        self.empty = np.array([variant.empty for variant in variants])
+        self.points = np.array([variant.points for variant in variants])
+        self._aligned = align_to(shape.mean, self.points)
+        self._factors, self._shifts = poses_onto(shape.mean, self.points)
+        self._params = shape.project(self._aligned)
+
+    def __len__(self) -> int:
+        return len(self.pyramids)
+
+    def displaced(self, rows: Array, errors: Array) -> Array:
+        """The states that lie `errors` away from the truth."""
+        turns, shifts = _halves(errors)
+        factors = self._factors[rows]
+        return _joined(
+            factors * (1 + turns),
+            self._shifts[rows] + factors * shifts,
+            self._params[rows] + errors[:, N_POSE:],
+        )
+
+    def mean_shapes(self, rows: Array, pose_errors: Array) -> Array:
+        """The states of the mean shape, in poses that lie `pose_errors` away from the truth."""
+        return self.displaced(rows, np.hstack([pose_errors, -self._params[rows]]))
+
+    def errors(self, rows: Array, states: Array) -> Array:
+        """The inverse of `displaced`."""
+        factors, shifts = _halves(states)
+        true = self._factors[rows]
+        return _joined(
+            factors / true - 1,
+            (shifts - self._shifts[rows]) / true,
+            states[:, N_POSE:] - self._params[rows],
+        )
+
+    def corrections(self, rows: Array, states: Array) -> Array:
+        """How the landmarks should move, in each state's own frame: `(n, 2 * n_points)`."""
+        factors, shifts = _halves(states)
+        pose = _joined(
+            self._factors[rows] / factors - 1,
+            (self._shifts[rows] - shifts) / factors,
+            states[:, :0],
+        )
+        form = self._aligned[rows] - self.shape.instance(states[:, N_POSE:])
+        return np.asarray(pose @ self.shape.pose_directions + form.reshape(len(rows), -1))
+
+    def distances(self, rows: Array, states: Array) -> Array:
+        """The mean distance of each state's landmarks from the truth, in object sizes."""
+        factors, shifts = _halves(states)
+        points = (
+            as_complex(self.shape.instance(states[:, N_POSE:])) * factors[:, None] + shifts[:, None]
+        )
+        misses = np.abs((points - as_complex(self.points[rows])) / self._factors[rows, None])
+        return np.where(self.empty[rows], np.inf, misses.mean(1))
+
+    def fitted(self, rows: Array, states: Array, predictors: Sequence[Predictor]) -> Array:
+        """The states after the levels trained so far."""
+        bounds, fitted = LIMIT * self.shape.pca.sigmas, states.copy()
+        for predictor in predictors:  # level by level, so that its weights stay in the cache
+            for k, row in enumerate(rows.tolist()):
+                fitted[k] = advance(
+                    fitted[k], predictor.predict(self.pyramids[row], fitted[k]), bounds
+                )
+        return fitted
+
+    def examples(self, view: View, rows: Array, states: Array, targets: Array) -> Examples:
+        """What a level sees in these states."""
+        features = [
+            observe(view, self.pyramids[row], state)
+            for row, state in zip(rows.tolist(), states, strict=True)
+        ]
+        params = np.zeros((len(rows), MAX_MODES), np.float32)
+        params[:, : self.shape.n_modes] = states[:, N_POSE:] / self.shape.pca.sigmas
+        return Examples(np.stack(features), params, targets.astype(np.float32))

@@ -1,0 +1,296 @@
+import json
+import unicodedata
+
+import cv2
+import dlib
+import numpy as np
+import pytest
+from generated import write_kites
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from facefit.core import FacefitError
+from facefit.core.datasets.annotations import read_dataset, summarise
+from facefit.core.datasets.conversion import convert
+from facefit.core.datasets.scheme_file import read_scheme
+from facefit.core.media.images import read_image
+from facefit.core.model.scheme import Scheme
+
+POINTS = np.array([(10, 20), (50.5, 25), (30, 40)])
+SAMPLES = {
+    "pts": "version: 1\nn_points: 3\n{\n11 21\n51.5 26\n31 41\n}\n",
+    "asf": (
+        "# a shape\n3\n0 4 0.1 0.4 0 0 1\n0 4 0.505 0.5 1 0 2\n0 4 0.3 0.8 2 1 2\n# host\na.png\n"
+    ),
+    "tps": "LM=3\n10 30\n50.5 25\n30 10\nCURVES=1\nPOINTS=1\n7 7\nIMAGE=a.png\nID=0\nSCALE=0.1\n",
+    "csv": "name,tag,x00,y00,x01,y01,x02,y02\na,0,10,20,50.5,25,30,40\n",
+    "ljson": (
+        '{"version": 2, "landmarks": {"points": [[20, 10], [25, 50.5], [40, 30]], '
+        '"connectivity": [[0, 1]]}}'
+    ),
+    "json": '{"images": [{"id": 7, "file_name": "a.png"}], '
+    '"categories": [{"id": 1, "skeleton": [[1, 2]]}],\n'
+    '"annotations": [{"image_id": 7, "category_id": 1, '
+    '"keypoints": [10, 20, 2, 50.5, 25, 1, 30, 40, 2]}]}',
+    "xml": "<dataset><images><image file='a.png'><box>\n<part name='10' x='30' y='40'/>\n"
+    "<part name='02' x='50.5' y='25'/><part name='1' x='10' "
+    "y='20'/></box></image></images></dataset>",
+}
+HABITS = {
+    "clean": lambda text: text,
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "bom": lambda text: "\ufeff" + text,
+    "blank lines": lambda text: "\n" + text.replace("\n", "\n\n"),
+    "tabs": lambda text: text.replace(" ", "\t"),
+    "windows path": lambda text: text.replace("a.png", "C:\\\\photos\\\\A.PNG"),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    cv2.imwrite(str(tmp_path / "a.png"), np.zeros((50, 100, 3), np.uint8))
+
+    def write_and_read(suffix, text):
+        (tmp_path / f"a.{suffix}").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_dataset([tmp_path / f"a.{suffix}"])
+
+    return write_and_read
+
+
+def only_points(dataset):
+    assert dataset.problems == []
+    (item,) = dataset.annotations
+    return item.points()
+
+
+@pytest.mark.parametrize("habit", HABITS)
+@pytest.mark.parametrize("suffix", SAMPLES)
+def test_every_format_reads_the_same_however_it_was_saved(read, suffix, habit):
+    assert only_points(read(suffix.upper(), HABITS[habit](SAMPLES[suffix]))) == pytest.approx(
+        POINTS
+    )
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        ("pts", "11 21\n51.5 26\n31 41"),
+        ("pts", "My points\n11;21\n51,5;26\n31;41"),
+        ("pts", "11,21\n51.5, 26\n31,41"),
+        ("tps", "Wings\nlm=3\n10,0 30,0\n50,5 25\n30. 10.\nimage=a.png"),
+        ("csv", "Survey, 2020\n\nName;X0;Y0;X1;Y1;X2;Y2\n;;;;;;\na.png;10;20;50,5;25;30;40;\n"),
+        ("csv", 'id\tx_1\tx_2\tx_3\ty_1\ty_2\ty_3\t"file"\n7\t10\t50.5\t30\t20\t25\t40\ta.png'),
+        ("csv", 'image,tip_x,tip_y,eye_x,eye_y,fin_x,fin_y\n"a.png",10,20,"50,5",25,30,40'),
+        (
+            "ljson",
+            json.dumps({"groups": {"g": {"landmarks": {"points": POINTS[:, ::-1].tolist()}}}}),
+        ),
+    ],
+)
+def test_other_spellings(read, suffix, text):
+    assert only_points(read(suffix, text)) == pytest.approx(POINTS)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "old", "new"),
+    [
+        ("tps", "50.5 25", "-1 -1"),
+        ("csv", "50.5,25", "0,0"),
+        ("csv", "50.5,25", ","),
+        ("ljson", "[25, 50.5]", "[null, null]"),
+        ("json", "25, 1", "25, 0"),
+    ],
+)
+def test_a_hidden_point_is_never_a_coordinate(read, suffix, old, new):
+    dataset = read(suffix, SAMPLES[suffix].replace(old, new))
+    assert np.isnan(only_points(dataset)).any(1).tolist() == [False, True, False]
+    assert [problem.kind for problem in dataset.uniform().problems] == ["hidden points"]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "line"), [("pts", 5), ("asf", 4), ("tps", 3), ("csv", 2), ("xml", 3), ("json", 2)]
+)
+def test_a_nan_is_named_with_its_line(read, suffix, line):
+    text = SAMPLES[suffix].replace("51.5", "NaN").replace("50.5", "NaN").replace("0.505", "NaN")
+    (problem,) = read(suffix, text).problems
+    assert problem.where.endswith(f"a.{suffix}:{line}") and "nan" in problem.reason.lower()
+
+
+def test_the_rest_goes_on_and_is_summed_up(read):
+    good = SAMPLES["tps"]
+    dataset = read(
+        "tps", good + good.replace("a.png", "gone.png") + "LM=2\n1 1\n2 2\nIMAGE=a.png\n" + good
+    ).uniform()
+    assert [problem.where[-2:] for problem in dataset.problems] == ["11", "21"]
+    assert (
+        summarise(2, dataset.problems)
+        == "Used 2 of 4 annotations (missing picture: 1, wrong number of points: 1)"
+    )
+
+
+def test_commas_as_both_separator_and_decimal_mark_are_refused(read):
+    (problem,) = read("csv", SAMPLES["csv"].replace("50.5", "50,5")).problems
+    assert "9 values" in problem.reason
+
+
+def test_xml_entities_are_refused(read):
+    (problem,) = read("xml", "<!DOCTYPE d [<!ENTITY a 'b'>]>" + SAMPLES["xml"]).problems
+    assert "safely" in problem.reason
+
+
+@settings(max_examples=150)
+@pytest.mark.parametrize("suffix", SAMPLES)
+@given(data=st.data())
+def test_damaged_files_give_points_or_a_problem_and_nothing_else(read, suffix, data):
+    text = SAMPLES[suffix].encode()
+    scraps = [
+        b"null",
+        b"[]",
+        b"{}",
+        b"-1",
+        b"1e999",
+        b'"x"',
+        b"\n",
+        b"true",
+        b"9" * 5000,
+        b"\0",
+        "²".encode(),
+    ]
+    for _ in range(data.draw(st.integers(1, 3))):
+        at, length = data.draw(st.integers(0, len(text))), data.draw(st.integers(0, 12))
+        text = (
+            text[:at]
+            + data.draw(st.binary(max_size=3) | st.sampled_from(scraps))
+            + text[at + length :]
+        )
+    try:
+        dataset = read(suffix, text)
+    except FacefitError as error:
+        assert "no annotations" in str(error)
+        return
+    assert all(
+        item.points().shape[1] == 2 and not np.isinf(item.points()).any()
+        for item in dataset.annotations
+    )
+
+
+def test_pictures_are_found_in_a_sibling_folder_whatever_their_case_and_accents(tmp_path):
+    for folder in ("labels", "images"):
+        (tmp_path / folder).mkdir()
+    picture = tmp_path / "images" / unicodedata.normalize("NFD", "Renée.JPG")
+    picture.write_bytes(cv2.imencode(".jpg", np.zeros((50, 100), np.uint8))[1])
+    (tmp_path / "labels" / "renée.PTS").write_text(SAMPLES["pts"])
+    (tmp_path / "labels" / "notes.csv").write_text("nothing,to,see\n")
+    for given_path in (tmp_path, tmp_path / "labels"):
+        dataset = read_dataset([given_path])
+        assert dataset.annotations[0].image == picture and dataset.problems == []
+
+
+def test_a_picture_that_could_be_either_of_two_is_not_guessed(tmp_path):
+    for folder in ("one", "two"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "a.png").write_bytes(b"x")
+    (tmp_path / "a.pts").write_text(SAMPLES["pts"])
+    assert "could be" in read_dataset([tmp_path]).problems[0].reason
+
+
+@pytest.mark.parametrize(
+    "pixels",
+    [
+        np.full((4, 6), 200, np.uint8),
+        np.full((4, 6, 4), 200, np.uint8),
+        np.full((4, 6, 3), 200 * 257, np.uint16),
+    ],
+)
+def test_grey_alpha_and_16_bit_pictures_read_as_bgr(tmp_path, pixels):
+    cv2.imwrite(str(tmp_path / "a.png"), pixels)
+    assert np.array_equal(read_image(tmp_path / "a.png"), np.full((4, 6, 3), 200))
+
+
+def test_exif_rotation_is_applied(tmp_path):
+    jpeg = cv2.imencode(".jpg", np.zeros((16, 32), np.uint8))[1].tobytes()
+    exif = b"Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"
+    (tmp_path / "a.jpg").write_bytes(
+        jpeg[:2] + b"\xff\xe1\0" + bytes([len(exif) + 2]) + exif + jpeg[2:]
+    )
+    assert read_image(tmp_path / "a.jpg").shape == (32, 16, 3)
+
+
+@pytest.mark.parametrize(
+    ("to", "name", "tolerance"),
+    [("pts", "out", 1e-3), ("csv", "o/a.csv", 1e-3), ("xml", "o/a.xml", 0.5)],
+)
+def test_round_trips(kites, tmp_path, to, name, tolerance):
+    for suffix in ("png", "pts"):
+        (kites / f"kite00.{suffix}").rename(kites / f"=1+1 'é' <&>.{suffix}")
+    (kites / "kite01_2.pts").write_text((kites / "kite02.pts").read_text())
+    before = read_dataset([kites])
+    convert(before, to, kites / name)
+    after = read_dataset([kites / name])
+    assert after.problems == [] and len(after.annotations) == 16
+    for a, b in zip(before.annotations, after.annotations, strict=True):
+        assert a.image.samefile(b.image) and np.abs(a.points() - b.points()).max() <= tolerance
+    with pytest.raises(FacefitError, match="--force"):
+        convert(before, to, kites / name)
+
+
+def test_dlib_reads_the_xml_and_a_spreadsheet_sees_no_formula(kites):
+    for suffix in ("png", "pts"):
+        (kites / f"kite00.{suffix}").rename(kites / f"=cmd.{suffix}")
+    dataset = read_dataset([kites])
+    convert(dataset, "xml", kites / "a.xml")
+    convert(dataset, "csv", kites / "a.csv")
+    box = (
+        dlib.image_dataset_metadata.load_image_dataset_metadata(str(kites / "a.xml"))
+        .images[0]
+        .boxes[0]
+    )
+    assert (box.parts["02"].x, box.parts["02"].y) == pytest.approx(
+        dataset.annotations[0].points()[2], abs=0.5
+    )
+    assert "\n./=cmd.png," in (kites / "a.csv").read_text()
+
+
+def test_a_scheme_file_overrides_only_what_it_says(tmp_path):
+    path, base = tmp_path / "scheme.toml", Scheme(4, contours=((0, 1),))
+    path.write_bytes(b"\xef\xbb\xbfFace = false\r\nmirror_pairs = [[0, 3]]\r\n")
+    assert read_scheme(path, base) == Scheme(
+        4, face=False, contours=((0, 1),), mirror_pairs=((0, 3),)
+    )
+    for text, cause in (
+        ("contours = [[0, 9]]", "missing point"),
+        ("mirrors = []", "unknown"),
+        ("face = 3", "wrong type"),
+        ("face", "line 1|end of"),
+    ):
+        path.write_text(text)
+        with pytest.raises(FacefitError, match=cause):
+            read_scheme(path, base)
+
+
+def test_converted_points_find_their_pictures_in_mirrored_folders(tmp_path):
+    for name, first in (("A", 0), ("B", 1)):
+        write_kites(tmp_path / "set" / name, 2, first)
+    convert(read_dataset([tmp_path / "set"]), "pts", tmp_path / "all")
+    convert(read_dataset([tmp_path / "set/A"]), "pts", tmp_path / "set/points")
+    found = [read_dataset([tmp_path / name]) for name in ("all", "set/points")]
+    assert [item.image.parent.name for item in found[0].annotations] == list("AABB")
+    assert [item.image.name for item in found[1].annotations] == ["kite00.png"]
+    assert "could be" in found[1].problems[0].reason
+
+
+def test_a_missing_picture_is_not_taken_from_another_data_set(tmp_path):
+    for name in ("train", "test"):
+        write_kites(tmp_path / name, 2)
+    (tmp_path / "train/kite00.png").unlink()
+    assert [p.kind for p in read_dataset([tmp_path / "train"]).problems] == ["missing picture"]
+
+
+def test_an_object_in_two_files_counts_once_and_the_nearer_file_wins(kites):
+    convert(read_dataset([kites]), "csv", kites / "copies/all.csv")
+    dataset = read_dataset([kites])
+    assert [item.file.suffix for item in dataset.annotations] == [".pts"] * 15
+    assert [problem.kind for problem in dataset.problems] == ["repeat"] * 15
+    with pytest.raises(FacefitError, match="also an input"):
+        convert(dataset, "csv", kites / "copies/all.csv", force=True)

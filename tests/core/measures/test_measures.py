@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+from generated import face_scene
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
+
+from facefit.core import Tracker
+from facefit.core.fitting.trace import Fit
+from facefit.core.geometry.pose import Pose
+from facefit.core.measures.head_pose import Camera, head_pose
+from facefit.core.measures.openness import BlinkDetector, openness
+from facefit.core.media.demo import Demo
+from facefit.core.tracking.smoothing import Smoother
+from facefit.core.training.factorisation import recover_solid
+
+CAMERA = Camera(640, 480, 60)
+angles = st.floats(-40, 40)
+
+
+def photograph(solid, yaw=0, pitch=0, roll=0, position=(0, 0, 600)):
+    placed = Rotation.from_euler("XYZ", [pitch, yaw, roll], degrees=True).apply(solid) + position
+    return placed[:, :2] / placed[:, 2:] * 320 / np.tan(np.radians(30)) + (319.5, 239.5)
+
+
+@given(angles, angles, st.floats(-170, 170), st.tuples(angles, angles, st.floats(300, 1500)))
+def test_head_pose_recovers_a_known_pose(model, yaw, pitch, roll, position):
+    found = head_pose(model.solid, photograph(model.solid, yaw, pitch, roll, position), CAMERA)
+    assert found == pytest.approx((yaw, pitch, roll, *position), abs=0.05)
+
+
+def test_each_sign_means_what_the_manual_says(model):
+    def nose(**turn):
+        points = photograph(model.solid, **turn)
+        return points[30] - points[[0, 16]].mean(0)
+
+    assert nose(yaw=20)[0] < nose()[0] - 5  # to the picture's left
+    assert nose(pitch=20)[1] > nose()[1] + 5  # down
+    frame, _ = face_scene(model, Pose(450, 150, 150, np.radians(-20)))  # leaning clockwise
+    head = Tracker(model).update(frame, 0)[0].head
+    assert head.roll == pytest.approx(20, abs=4)
+    assert head.x > 0 > head.y and 400 < head.z < 700
+
+
+def test_factorisation_recovers_a_known_solid(model):
+    turns = np.random.default_rng(0).normal(0, (18, 9, 9), (200, 3))
+    solid = recover_solid(np.array([photograph(model.solid, *turn, (0, 0, 1e5)) for turn in turns]))
+    assert Rotation.align_vectors(solid, model.solid)[1] / np.sqrt(68) < 1.5  # millimetres
+
+
+def test_left_is_the_persons_own_left(model):
+    points = model.shape.mean * 100
+    left, right, _ = openness(points)
+    assert left == pytest.approx(right, abs=0.01) and 0.2 < left < 0.4
+    assert points[42, 0] > 0  # on the picture's right
+    points[[43, 44]] = points[[47, 46]]
+    assert openness(Pose(3, 4, 2, 1).apply(points))[:2] == pytest.approx((0, right))
+
+
+def test_the_demos_blink_and_speech_are_measured(model):
+    demo, tracker, rows = Demo(model), Tracker(model), []
+    for index in range(80):
+        shot = demo.read()
+        (face,) = tracker.update(shot.image, shot.timestamp)
+        rows.append((face.blink, face.mouth_open, openness(demo.truth(index)[0])[2]))
+    blinks, measured, true = np.array(rows).T
+    assert blinks[60] and not blinks[:55].any() and not blinks[66:].any()
+    assert np.corrcoef(measured, true)[0, 1] > 0.95
+
+
+def test_narrow_eyes_and_winks_are_not_blinks():
+    detector = BlinkDetector()
+    series = (
+        [(0.16, 0.16)] * 20
+        + [(0.16, 0.02)] * 5
+        + [(0.16, 0.16)] * 5
+        + [(0.04, 0.04)] * 3
+        + [(0.16, 0.16)]
+    )
+    blinks = [detector.update(*eyes, k / 30) for k, eyes in enumerate(series)]
+    assert np.flatnonzero(blinks).tolist() == [30, 31, 32]
+
+
+def smoothed(model, shapes, rate=30, strength=0.5):
+    smoother = Smoother(model.shape, model.scheme)
+    fits = (Fit(model.shape.pose_of(points), None, points) for points in shapes)
+    return np.array([smoother.update(fit, k / rate, strength) for k, fit in enumerate(fits)])
+
+
+def test_smoothing_removes_noise_and_passes_movement(model):
+    rest = model.shape.mean * 200 + np.random.default_rng(0).normal(0, 0.3, (40, 68, 2))
+    noise = [np.diff(smoothed(model, rest, strength=s), axis=0).std() for s in (0, 0.25, 0.5, 1)]
+    assert noise == sorted(noise, reverse=True) and noise[2] < noise[0] / 4
+    moving = model.shape.mean * 200 + 6 * np.arange(10)[:, None, None]
+    assert np.abs(smoothed(model, moving) - moving).max() < 0.1
+
+
+def test_smoothing_follows_the_clock_and_not_the_frame_count(model):
+    def after_a_fifth_of_a_second(rate):
+        shapes = model.shape.mean * 200 + 0.2 * (np.arange(rate // 5 + 1) > 0)[:, None, None]
+        return (smoothed(model, shapes, rate)[-1] - shapes[0]).mean()
+
+    assert after_a_fifth_of_a_second(15) == pytest.approx(after_a_fifth_of_a_second(60), rel=0.05)
+    assert after_a_fifth_of_a_second(15) < 0.18
