@@ -2,6 +2,7 @@
 
 from ..core.fitting.methods import Method
 from ..core.model.model import Model
+from ..core.model.model_file import model_id
 
 
 def describe_model(model: Model) -> dict[str, str]:
@@ -9,7 +10,7 @@ def describe_model(model: Model) -> dict[str, str]:
     card, scheme, texture = model.card, model.scheme, model.appearance.texture
     shape_share = model.shape.pca.variances.sum() / model.shape.pca.total_variance
     return {
-        "Name": f"{card.name} ({model.fingerprint})"
+        "Name": f"{card.name} ({model_id(model)})"
         + (", with a personal texture" if card.personal else ""),
         "Licence": card.licence,
         "Training": (
@@ -23,7 +24,7 @@ def describe_model(model: Model) -> dict[str, str]:
         "Detector": "dlib's face detector" if model.detector is None else "its own",
         "Shape": f"{model.shape.n_modes} modes, {shape_share:.1%} of the variance",
         "Texture": (
-            f"{texture.pca.n_modes} modes, {texture.frame.width}×{texture.frame.height} pixels"
+            f"{texture.pca.n_modes} modes, {texture.mesh.width}×{texture.mesh.height} pixels"
         ),
         **{
             str(m): f"levels of {', '.join(map(str, model.fitter(m).sizes))} pixels" for m in Method

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 
-class Layer(StrEnum):
+class Overlay(StrEnum):
     """Something drawn over a tracked frame."""
 
     LANDMARKS = "landmarks"
@@ -14,5 +14,5 @@ class Layer(StrEnum):
     MEASURES = "measures"
 
 
-DEFAULT_LAYERS = (Layer.LANDMARKS, Layer.CONTOURS, Layer.MESH, Layer.TEXTURE)
+DEFAULT_OVERLAYS = (Overlay.LANDMARKS, Overlay.CONTOURS, Overlay.MESH, Overlay.TEXTURE)
 DEFAULT_OPACITY = 0.6

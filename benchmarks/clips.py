@@ -2,7 +2,7 @@
 
 import cv2
 import numpy as np
-from data import CACHE, FAST, data_path, shots
+from data import CACHE, FAST, data_path, frames_of
 
 from facefit.app.drawing.steps import contact_sheet
 from facefit.core import Box, Tracker
@@ -20,9 +20,9 @@ def clip_names():
 def on_clip(model, method, clip):
     tracker, tracked = Tracker(model, method, SEVERAL.get(clip, 1)), {}
     first = FIRST_BOX if clip.startswith("dark") else 0
-    for shot in shots(clip):
-        if shot.index >= first:
-            tracked[shot.index] = tracker.update(shot.image, shot.timestamp)
+    for frame in frames_of(clip):
+        if frame.index >= first:
+            tracked[frame.index] = tracker.update(frame.image, frame.timestamp)
     write_sheet(clip, tracked, CACHE / "sheets" / f"{method}-{clip}.jpg")
     figures = {
         "frames": len(tracked),
@@ -53,11 +53,11 @@ def write_sheet(clip, tracked, path):
         *doubtful[:18:3],
     }
     tiles = []
-    for shot in shots(clip):
-        if shot.index in indices:
-            zoom = 260 / max(shot.image.shape)
-            tile = cv2.resize(shot.image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-            for face in tracked[shot.index]:
+    for frame in frames_of(clip):
+        if frame.index in indices:
+            zoom = 260 / max(frame.image.shape)
+            tile = cv2.resize(frame.image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+            for face in tracked[frame.index]:
                 lines = [
                     np.int32(face.points[list(c)] * zoom * 16) for c in face.model.scheme.contours
                 ]
@@ -65,7 +65,7 @@ def write_sheet(clip, tracked, path):
                     tile, lines, False, COLOURS[face.id % len(COLOURS)], 1, cv2.LINE_AA, 4
                 )
             words = " ".join(
-                [str(shot.index), *(f"{face.confidence:.2f}" for face in tracked[shot.index])]
+                [str(frame.index), *(f"{face.confidence:.2f}" for face in tracked[frame.index])]
             )
             tiles.append(cv2.putText(tile, words, (3, 13), 0, 0.42, (0, 255, 255)))
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -27,7 +27,7 @@ def annotations(name):
     return sorted(read_dataset([data_path(name)]).annotations, key=lambda item: str(item.file))
 
 
-def shots(clip):
+def frames_of(clip):
     source = VideoFile(data_path("videos") / clip)
     yield from iter(source.read, None)
     source.close()

@@ -12,6 +12,7 @@ import rivals
 from data import CACHE
 
 from facefit.core import load_model
+from facefit.core.model.model_file import model_id
 
 SECTIONS = ("speed", "accuracy", "steadiness", "clips", "objects", "waiting")
 
@@ -49,7 +50,7 @@ def main():
         return
     model = load_model(arguments.model)
     print(
-        f"Model {model.fingerprint}; {platform.platform()}; {os.cpu_count()} cores; Python "
+        f"Model {model_id(model)}; {platform.platform()}; {os.cpu_count()} cores; Python "
         f"{platform.python_version()}"
     )
     for section in arguments.sections or SECTIONS:

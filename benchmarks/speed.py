@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import cv2
 import numpy as np
-from data import FAST, shots
+from data import FAST, frames_of
 from rivals import STOCK_PREDICTOR, ask
 
 from facefit.core import HogDetector, Tracker
@@ -46,7 +46,7 @@ def seconds_of(model, method, frames, n_faces=1, prepare=lambda frame: frame, **
 
 
 def against_peers(model, clip, methods=FAST):
-    frames = np.array([shot.image for shot in shots(clip)])
+    frames = np.array([frame.image for frame in frames_of(clip)])
     times = {name: [] for name in (*methods, MEDIAPIPE, PREDICTOR, DETECTOR)}
     with one_core():
         for _ in range(N_ROUNDS):
@@ -80,7 +80,7 @@ def against_peers(model, clip, methods=FAST):
 
 def scaling(model):
     """Median milliseconds with the same face in larger frames, a larger face, and more faces."""
-    frames = [shot.image for shot in shots("webcam-backlit.wmv")][:50]
+    frames = [frame.image for frame in frames_of("webcam-backlit.wmv")][:50]
 
     def padded(width, height):
         return lambda frame: np.pad(frame, ((0, height - 480), (0, width - 640), (0, 0)))

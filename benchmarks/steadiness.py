@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
-from data import FAST, N_FRAMES, motion, moving_still, rest, shots, still_faces
+from data import FAST, N_FRAMES, frames_of, motion, moving_still, rest, still_faces
 from rivals import ask
 from scipy.signal import find_peaks
 from scipy.spatial.transform import Rotation
@@ -61,8 +61,8 @@ def roll_error(model, method, image, points):
 
 def expression_series(model, method, smoothing):
     tracker, rows = Tracker(model, method, smoothing=smoothing), []
-    for shot in shots("talking-face.mp4"):
-        faces = tracker.update(shot.image, shot.timestamp)
+    for frame in frames_of("talking-face.mp4"):
+        faces = tracker.update(frame.image, frame.timestamp)
         face = faces[0] if faces else None
         rows.append(
             ((face.eye_left + face.eye_right) / 2, face.mouth_open, face.blink)
@@ -143,20 +143,20 @@ def mediapipe_jitter(faces):
 
 def against_mediapipe_pose(model):
     """Mean degrees from the pose of MediaPipe's 3D landmarks, less a constant offset."""
-    frames = [shot.image for shot in shots("head-turns.mp4")]
+    frames = [frame.image for frame in frames_of("head-turns.mp4")]
     if not (found := ask("mediapipe", "video", frames=frames)):
         return {"MediaPipe": None}
-    solids = found["points"] - found["points"].mean(1, keepdims=True)
+    shapes_3d = found["points"] - found["points"].mean(1, keepdims=True)
     # Its mean face, turned so that the eyes are level and the forehead is above the chin.
-    usual = solids.mean(0)
+    usual = shapes_3d.mean(0)
     across, down = usual[263] - usual[33], usual[152] - usual[10]
     frontal = Rotation.align_vectors([(1, 0, 0), (0, 1, 0)], [across, down], [np.inf, 1])[0].apply(
         usual
     )
     theirs = np.array(
         [
-            Rotation.align_vectors(solid, frontal)[0].as_euler("XYZ", degrees=True)[:2]
-            for solid in solids
+            Rotation.align_vectors(shape_3d, frontal)[0].as_euler("XYZ", degrees=True)[:2]
+            for shape_3d in shapes_3d
         ]
     )
     rows = {}

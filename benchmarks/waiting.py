@@ -12,7 +12,7 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
-from data import CACHE, data_path, shots
+from data import CACHE, data_path, frames_of
 
 from facefit.app.qt import has_display
 from facefit.core.media.video_writer import VideoWriter
@@ -57,21 +57,21 @@ def at_720p60():
     path = CACHE / "720p60.mp4"
     if not path.exists():
         writer = VideoWriter(path, 60)
-        for shot in shots("hand-over-face.mp4"):
-            writer.write(cv2.resize(shot.image, (1280, 720)), shot.index / 60)
+        for frame in frames_of("hand-over-face.mp4"):
+            writer.write(cv2.resize(frame.image, (1280, 720)), frame.index / 60)
         writer.close()
     return path
 
 
 def search_load(model, clip, max_faces):
     """Per cent of a core that the live tracking stage uses at 30 fps, over five seconds."""
-    settings, frames = Settings(model, max_faces=max_faces), list(islice(shots(clip), 150))
+    settings, frames = Settings(model, max_faces=max_faces), list(islice(frames_of(clip), 150))
     stage = Stage(settings, live=True)
     stage.process(frames[0], settings, hurried=False)
     began, cpu = time.perf_counter(), time.process_time()
-    for index, shot in enumerate(islice(cycle(frames), 150)):
+    for index, frame in enumerate(islice(cycle(frames), 150)):
         time.sleep(max(began + index / 30 - time.perf_counter(), 0))
-        stage.process(shot, settings, hurried=True)
+        stage.process(frame, settings, hurried=True)
     stage.close()
     return 100 * (time.process_time() - cpu) / (time.perf_counter() - began)
 

@@ -26,7 +26,7 @@ def main(seconds, sources):
     import numpy as np
     from PySide6.QtCore import QTimer
 
-    from facefit.app.overlays import Layer
+    from facefit.app.overlays import Overlay
     from facefit.app.window.launch import run_window
     from facefit.app.window.main_window import MainWindow
 
@@ -42,7 +42,7 @@ def main(seconds, sources):
         marks.setdefault("shown", now)
         if "tracking" not in marks and result and (result.faces or "no-face" in sources[0]):
             marks.update(tracking=now, turned=now, cpu=time.process_time())
-            window.session.update(layers=tuple(map(str, Layer)))
+            window.session.update(layers=tuple(map(str, Overlay)))
             timer.setInterval(500)
         elif "tracking" in marks:
             painted.update({entry[0]: entry for entry in window.live.video.painted})

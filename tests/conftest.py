@@ -54,8 +54,8 @@ def clip(model, tmp_path_factory):
     path, demo = tmp_path_factory.mktemp("clip") / "clip.mp4", Demo(model)
     writer = VideoWriter(path, demo.rate)
     for _ in range(30):
-        shot = demo.read()
-        writer.write(shot.image, shot.timestamp)
+        frame = demo.read()
+        writer.write(frame.image, frame.timestamp)
     writer.close()
     return path
 

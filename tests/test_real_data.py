@@ -26,13 +26,13 @@ from facefit.core.training.personal import personalise
 fast_methods = pytest.mark.parametrize("method", ["aam", "asm"])
 
 
-def shots(data, clip, start=0, stop=None):
+def frames_of(data, clip, start=0, stop=None):
     return islice(iter(VideoFile(data / "videos" / clip).read, None), start, stop)
 
 
 def track(model, frames, *settings):
     tracker = Tracker(model, *settings)
-    return [tracker.update(shot.image, shot.timestamp) for shot in frames]
+    return [tracker.update(frame.image, frame.timestamp) for frame in frames]
 
 
 def test_every_format_sample_gives_its_expected_first_point(data):
@@ -73,13 +73,13 @@ def test_accuracy(model, data):
     ],
 )
 def test_the_face_is_held(model, data, method, clip, share):
-    assert np.mean([len(faces) for faces in track(model, shots(data, clip), method)]) >= share
+    assert np.mean([len(faces) for faces in track(model, frames_of(data, clip), method)]) >= share
 
 
 @fast_methods
 def test_on_the_face_from_dark_to_bright(model, data, method):
     boxes = map(Box._make, np.loadtxt(data / "videos/dark-to-bright.boxes.txt", delimiter=","))
-    tracked = track(model, shots(data, "dark-to-bright.webm", 299), method)
+    tracked = track(model, frames_of(data, "dark-to-bright.webm", 299), method)
     right = [
         np.linalg.norm(face.points.mean(0) - box.centre) <= 0.3 * box.width
         and 0.65 <= np.ptp(face.points[:, 0]) / box.width <= 1.35
@@ -91,15 +91,17 @@ def test_on_the_face_from_dark_to_bright(model, data, method):
 
 @fast_methods
 def test_no_face_is_reported_where_there_is_none(model, data, method):
-    before = list(shots(data, "hand-over-face.mp4", 0, 1))  # so that a lost track is looking too
-    assert not any(track(model, [*before, *shots(data, "no-face.mp4", 1)], method)[1:])
-    held = [bool(faces) for faces in track(model, shots(data, "face-then-none.mov"), method)]
+    before = list(
+        frames_of(data, "hand-over-face.mp4", 0, 1)
+    )  # so that a lost track is looking too
+    assert not any(track(model, [*before, *frames_of(data, "no-face.mp4", 1)], method)[1:])
+    held = [bool(faces) for faces in track(model, frames_of(data, "face-then-none.mov"), method)]
     assert all(held[:72]) and not any(held[74:])
 
 
 @fast_methods
 def test_three_people_keep_their_ids(model, data, method):
-    tracked = track(model, shots(data, "three-people.avi"), method, 3)
+    tracked = track(model, frames_of(data, "three-people.avi"), method, 3)
     orders = [
         [face.id for face in sorted(tracked[k], key=lambda face: face.points[30, 0])]
         for k in (200, -1)
@@ -108,14 +110,14 @@ def test_three_people_keep_their_ids(model, data, method):
 
 
 def test_rotation_metadata_is_obeyed(data):
-    assert next(shots(data, "phone-rotated.mp4")).image.shape == (848, 480, 3)
+    assert next(frames_of(data, "phone-rotated.mp4")).image.shape == (848, 480, 3)
 
 
 def test_learning_a_face_halves_its_residual_on_later_frames(model, data):
     tracker, frames = Tracker(model), []
-    for shot in shots(data, "talking-face.mp4"):
-        points = tracker.update(shot.image, shot.timestamp)[0].points
-        frames += [(shot.image, points)] * (shot.index % (2 if shot.index < 240 else 30) == 0)
+    for frame in frames_of(data, "talking-face.mp4"):
+        points = tracker.update(frame.image, frame.timestamp)[0].points
+        frames += [(frame.image, points)] * (frame.index % (2 if frame.index < 240 else 30) == 0)
     personal = personalise(
         model, [Synthesis.of(model.appearance.texture, *frame) for frame in frames[:120]]
     )

@@ -30,7 +30,7 @@ def evaluate(
     """Measure a model's error on annotated pictures, in per cent."""
     from ...core.datasets.annotations import read_dataset, summarise
     from ...core.model.model_file import load_model
-    from ...core.support.files import Outputs
+    from ...core.support.files import OverwriteGuard
     from ...core.training import evaluation as measuring
     from ..qt import start_qt
 
@@ -40,7 +40,7 @@ def evaluate(
         start_qt(display=False)
         from ..drawing.report import report_paths, write_report
 
-        Outputs(dataset.files, force=force).claim(report_paths(report))
+        OverwriteGuard(dataset.files, force=force).claim(report_paths(report))
     methods = [first, *(other for other in Method if report and other != first)]
     with progress_bar() as progress:
         evaluation = measuring.evaluate(

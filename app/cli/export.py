@@ -11,7 +11,7 @@ from pathlib import Path
 from ...core.geometry.box import Box
 from ...core.media.camera import Camera, CameraMode
 from ...core.media.opening import camera_number, open_source
-from ...core.media.sources import Kind, Source
+from ...core.media.sources import Source, SourceKind
 from ...core.media.video_writer import check_video_name
 from ...core.outputs.sinks import (
     CsvSink,
@@ -23,7 +23,7 @@ from ...core.outputs.sinks import (
 )
 from ...core.pipeline.runner import Pipeline
 from ...core.support.errors import FacefitError, require
-from ...core.support.files import Outputs
+from ...core.support.files import OverwriteGuard
 from ...core.tracking.result import Result, Settings
 from ..overlays import DEFAULT_OPACITY
 from ..qt import start_qt
@@ -42,7 +42,7 @@ class Job:
     snapshots: Path | None
     jsonl: bool
 
-    def claim(self, outputs: Outputs) -> None:
+    def claim(self, outputs: OverwriteGuard) -> None:
         """Check the outputs, before any work."""
         if self.csv:
             outputs.claim([self.csv, sidecar_path(self.csv)])
@@ -87,7 +87,7 @@ class Export:
                 say(f"{source.name}: nothing was found in the box, so the detector gives the start")
             frames[bool(result.faces)] += 1
 
-        sinks, live = self._sinks(job, source), source.kind == Kind.CAMERA
+        sinks, live = self._sinks(job, source), source.kind == SourceKind.CAMERA
         pipeline = Pipeline(
             source, self.settings, sinks, live=live, seconds=self.seconds, on_result=count
         )
@@ -110,7 +110,7 @@ class Export:
             start_qt(display=False)
             from ..drawing.overlay import annotated
 
-            synthetic = source.kind == Kind.DEMO
+            synthetic = source.kind == SourceKind.DEMO
             draw = partial(
                 annotated, layers=self.layers, opacity=DEFAULT_OPACITY, synthetic=synthetic
             )

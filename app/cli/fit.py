@@ -12,7 +12,7 @@ from .terminal import progress_bar, say
 
 if TYPE_CHECKING:
     from ...core.inspection.traced_fit import Inspection
-    from ...core.support.files import Outputs
+    from ...core.support.files import OverwriteGuard
 
 
 def fit(
@@ -42,7 +42,7 @@ def fit(
     from ...core.inspection.traced_fit import Inspection, Scene
     from ...core.media.images import images_in, read_image
     from ...core.model.model_file import load_model
-    from ...core.support.files import Outputs, write_text
+    from ...core.support.files import OverwriteGuard, write_text
     from ...core.support.parallel import in_parallel
     from ...core.tracking.stills import fit_picture
     from ...core.tracking.track import DIPPED
@@ -50,7 +50,7 @@ def fit(
 
     start, loaded = parse_box(box), load_model(model)
     paths = [path for given in images for path in (images_in(given) if given.is_dir() else [given])]
-    outputs = Outputs(paths, force=force)
+    outputs = OverwriteGuard(paths, force=force)
     outputs.claim(pts_path(out, path, 1) for path in paths)
     firsts = {pts_path(out, path, 1) for path in paths}
     if trace:
@@ -100,7 +100,7 @@ def fit(
     raise typer.Exit(1 if n_bad or not n_found else 0)
 
 
-def _export(inspection: "Inspection", folder: Path, stem: str, outputs: "Outputs") -> None:
+def _export(inspection: "Inspection", folder: Path, stem: str, outputs: "OverwriteGuard") -> None:
     from ..drawing.trace_export import export_trace, trace_paths
 
     outputs.claim(trace_paths(folder, stem))

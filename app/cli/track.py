@@ -9,7 +9,7 @@ import typer
 
 from ...core.fitting.methods import DEFAULT_METHOD
 from ...core.support.errors import FacefitError, require
-from ..overlays import DEFAULT_LAYERS, Layer
+from ..overlays import DEFAULT_OVERLAYS, Overlay
 from .options import Force, MethodName, ModelFile, StartBox, parse_box
 
 
@@ -41,8 +41,8 @@ def track(
         float, typer.Option(metavar="SECONDS", help="The time between snapshots.")
     ] = 1.0,
     overlays: Annotated[
-        str, typer.Option(metavar="LIST", help=f"Any of {', '.join(Layer)}; or none.")
-    ] = ",".join(DEFAULT_LAYERS),
+        str, typer.Option(metavar="LIST", help=f"Any of {', '.join(Overlay)}; or none.")
+    ] = ",".join(DEFAULT_OVERLAYS),
     model: ModelFile = None,
     method: MethodName = DEFAULT_METHOD,
     box: StartBox = None,
@@ -91,16 +91,16 @@ def track(
     if not (sides := re.fullmatch(r"(\d{1,5})[x×](\d{1,5})", size.lower())):
         raise FacefitError(f"--size takes a width and height, such as 1280x720, not {size!r}")
     layers = {name for name in re.split(r"[,\s]+", overlays.lower()) if name not in ("", "none")}
-    require(layers <= set(Layer), f"--overlays takes any of {', '.join(Layer)}")
+    require(layers <= set(Overlay), f"--overlays takes any of {', '.join(Overlay)}")
 
     from ...core.media.camera import CameraMode
     from ...core.model.model_file import load_model
-    from ...core.support.files import Outputs
+    from ...core.support.files import OverwriteGuard
     from ...core.tracking.result import Settings
     from .batch import run_jobs
     from .export import Export, Job
 
-    draws_texture = bool(video or snapshots) and Layer.TEXTURE in layers
+    draws_texture = bool(video or snapshots) and Overlay.TEXTURE in layers
     sizing = {} if min_size is None else {"min_size": min_size}
     settings = Settings(
         load_model(model),
@@ -129,7 +129,7 @@ def track(
         parse_box(box),
         seconds,
     )
-    outputs = Outputs([*map(Path, sources), *filter(None, [model])], force=force)
+    outputs = OverwriteGuard([*map(Path, sources), *filter(None, [model])], force=force)
     for job in jobs:
         job.claim(outputs)
     raise typer.Exit(run_jobs(export, jobs, log=progress))

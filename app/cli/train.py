@@ -37,7 +37,7 @@ def train(
     from ...core.datasets.annotations import read_dataset, summarise
     from ...core.datasets.scheme_file import find_scheme
     from ...core.model.model_file import save_model
-    from ...core.support.files import Outputs
+    from ...core.support.files import OverwriteGuard
     from ...core.training.evaluation import evaluate
     from ...core.training.loading import choose_scheme, load_samples
     from ...core.training.trainer import train_model
@@ -45,7 +45,7 @@ def train(
     require(0 <= hold_out < 1, "--hold-out takes a share from 0 up to 1, such as 0.1")
     began, dataset = time.monotonic(), read_dataset(data)
     scheme = scheme or find_scheme(data)
-    Outputs([*dataset.files, *filter(None, [scheme])], force=force).claim([out])
+    OverwriteGuard([*dataset.files, *filter(None, [scheme])], force=force).claim([out])
     dataset, held_out = dataset.split(hold_out)
     require(
         held_out.annotations or not hold_out, f"--hold-out {hold_out:g} of so few pictures is none"

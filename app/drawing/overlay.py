@@ -11,7 +11,7 @@ from ...core.model.face68 import NOSE_TIP
 from ...core.support.arrays import Image
 from ...core.tracking.face import Face
 from ...core.tracking.result import Result
-from ..overlays import Layer
+from ..overlays import Overlay
 from .colours import FACES, GREEN, SKY, VERMILION, WHITE, YELLOW
 from .sketch import Sketch, Viewport, bounds_of, painting
 
@@ -21,25 +21,25 @@ _MESH = "#70ffffff"
 
 def draw_overlays(sketch: Sketch, result: Result, layers: Collection[str], opacity: float) -> None:
     """Draw the chosen layers for every face."""
-    if Layer.TEXTURE in layers:
+    if Overlay.TEXTURE in layers:
         for synthesis in result.syntheses:
             sketch.picture(synthesis.patch.pixels, synthesis.patch.pose, opacity)
     for face in result.faces:
         colour, box = FACES[face.id % len(FACES)], Box.around(face.points)
         # Marks shrink on a small face, so that they do not hide it.
         size = float(np.clip(box.width * sketch.viewport.zoom / sketch.weight / 170, 0.55, 1.15))
-        if Layer.MESH in layers:
+        if Overlay.MESH in layers:
             sketch.lines(
                 face.points[face.model.edges], _MESH, 1 / max(sketch.weight, 1), halo=False
             )
-        if Layer.CONTOURS in layers:
+        if Overlay.CONTOURS in layers:
             sketch.contours(face.points, face.model.scheme.contours, colour, 1.4 * size)
-        if Layer.LANDMARKS in layers:
+        if Overlay.LANDMARKS in layers:
             sketch.dots(face.points, WHITE, 2.1 * size)
-        if Layer.BOX in layers:
+        if Overlay.BOX in layers:
             sketch.outline(face.box.corners, YELLOW, dashed=True)
         words = [f"#{face.id}"] if result.settings.max_faces > 1 else []
-        if Layer.MEASURES in layers:
+        if Overlay.MEASURES in layers:
             words += _draw_measures(sketch, face, box.width / 2)
         if words:
             sketch.label(
@@ -63,7 +63,7 @@ def _draw_measures(sketch: Sketch, face: Face, length: float) -> list[str]:
 
 def annotated(result: Result, layers: Collection[str], opacity: float, *, synthetic: bool) -> Image:
     """A BGR copy of the frame with overlays, never mirrored."""
-    surface = cv2.cvtColor(result.shot.image, cv2.COLOR_BGR2BGRA)
+    surface = cv2.cvtColor(result.frame.image, cv2.COLOR_BGR2BGRA)
     height, width = surface.shape[:2]
     with painting(surface) as painter:
         sketch = Sketch(

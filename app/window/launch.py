@@ -54,4 +54,4 @@ def run_window(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
     application.exec()
-    return window.farewells
+    return window.closing_messages

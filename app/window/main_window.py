@@ -12,7 +12,7 @@ from ...core.geometry.box import Box
 from ...core.media.camera import list_cameras
 from ...core.media.images import IMAGE_SUFFIXES
 from ...core.media.opening import DEMO
-from ...core.media.sources import Kind
+from ...core.media.sources import SourceKind
 from ...core.model.model import Model
 from ...core.model.model_file import load_model, save_model
 from ...core.support.errors import FacefitError
@@ -39,7 +39,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.session = session = Session(preferences)
         self.ready = False
-        self.farewells: list[str] = []
+        self.closing_messages: list[str] = []
         """After closing: what became of the files that were being written."""
         self._loading, self._saving = Task(self, self.warn), Task(self, self.warn)
         self.setWindowTitle("facefit")
@@ -196,7 +196,7 @@ class MainWindow(QMainWindow):
         for task in tasks:
             task.cancel()
         if self.ready:
-            self.ready, self.farewells = False, self.live.shut_down()
+            self.ready, self.closing_messages = False, self.live.shut_down()
         for command in self.findChildren(Command):
             command.cancel()
         for task in tasks:
@@ -206,7 +206,7 @@ class MainWindow(QMainWindow):
         try:
             save_preferences(self.session.preferences)
         except FacefitError as error:
-            self.farewells.append(f"The settings were not saved: {error}")
+            self.closing_messages.append(f"The settings were not saved: {error}")
 
     def _default_source(self) -> str:
         cameras, last = list_cameras(), self.session.preferences.camera
@@ -229,13 +229,13 @@ class MainWindow(QMainWindow):
     def _inspect(self) -> None:
         if result := self.session.result:
             player = self.live.player
-            moments = [
-                moment
-                for moment in player.history.moments()
-                if moment.taken_at <= result.shot.taken_at
+            past_fits = [
+                past
+                for past in player.history.past_fits()
+                if past.taken_at <= result.frame.taken_at
             ]
             with self.session.reporting():
-                self.inspector.freeze(result, moments, synthetic=player.kind == Kind.DEMO)
+                self.inspector.freeze(result, past_fits, synthetic=player.kind == SourceKind.DEMO)
                 self.tabs.setCurrentIndex(INSPECT)
 
     def _escape(self) -> None:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QMenu, QMenuBar, QWidget
 
 from ...core.media.camera import list_cameras
 from ...core.media.opening import DEMO
-from ...core.media.sources import Kind
+from ...core.media.sources import SourceKind
 from ..describe import describe_model
 from .controls import column, label, scrolling
 from .live.recorder import CSV, VIDEO
@@ -125,7 +125,7 @@ def _fill_cameras(window: "MainWindow", menu: QMenu) -> None:
 
     def choose(**changes: object) -> None:
         session.update(**changes)
-        if "camera" in changes or player.kind == Kind.CAMERA:
+        if "camera" in changes or player.kind == SourceKind.CAMERA:
             window.play(str(session.preferences.camera) if "camera" in changes else player.spec)
 
     cameras, chosen = list_cameras(), session.preferences

@@ -15,10 +15,10 @@ from ...core.fitting.methods import DEFAULT_METHOD, Method
 from ...core.measures.head_pose import FIELD_OF_VIEW
 from ...core.support.errors import FacefitError, require
 from ...core.support.files import write_text
-from ...core.support.packing import unpack
+from ...core.support.typed import typed
 from ...core.tracking.inputs import check_settings
 from ...core.tracking.smoothing import DEFAULT_STRENGTH
-from ..overlays import DEFAULT_LAYERS, DEFAULT_OPACITY
+from ..overlays import DEFAULT_OPACITY, DEFAULT_OVERLAYS
 
 THEMES = ("system", "light", "dark")
 
@@ -29,7 +29,7 @@ class Preferences:
 
     theme: str = "system"
     method: str = DEFAULT_METHOD.value
-    layers: tuple[str, ...] = tuple(map(str, DEFAULT_LAYERS))
+    layers: tuple[str, ...] = tuple(map(str, DEFAULT_OVERLAYS))
     opacity: float = DEFAULT_OPACITY
     mirror: bool = True
     """Of cameras only."""
@@ -73,7 +73,7 @@ def load_preferences() -> tuple[Preferences, str]:
     for key in stored.keys() & asdict(preferences).keys():
         try:
             preferences = replace(
-                preferences, **{key: getattr(unpack(Preferences, {key: stored[key]}, {}), key)}
+                preferences, **{key: getattr(typed({key: stored[key]}, Preferences), key)}
             )
         except (FacefitError, OverflowError):
             damaged = True

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from ..support.errors import FacefitError, require
-from ..support.files import Outputs, write_text
+from ..support.files import OverwriteGuard, write_text
 from .annotations import Dataset, Problem, pts_path
 from .formats import dlib_xml, pts, wide_csv
 
@@ -38,7 +38,7 @@ def convert(dataset: Dataset, to: str, out: Path, *, force: bool = False) -> Dat
     else:
         named = [(Path(os.path.relpath(image, out.parent)).as_posix(), p) for image, p in shapes]
         files = [(out, {"xml": dlib_xml.dumps, "csv": wide_csv.dumps}[to](named))]
-    Outputs(dataset.files, force=force).claim(path for path, _ in files)
+    OverwriteGuard(dataset.files, force=force).claim(path for path, _ in files)
     for path, text in files:
         write_text(path, text)
     return written

@@ -1,13 +1,13 @@
 """The scheme file: a few lines of TOML that say what a set of landmarks means."""
 
 import tomllib
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 from ..model.scheme import Scheme
-from ..support.errors import FacefitError
+from ..support.errors import FacefitError, require
 from ..support.files import MEGABYTE, check_readable
-from ..support.packing import unpack
+from ..support.typed import typed
 from .formats.record import read_text
 
 SCHEME_NAME = "scheme.toml"
@@ -18,7 +18,10 @@ def read_scheme(path: Path, base: Scheme) -> Scheme:
     check_readable(path, MEGABYTE)
     try:
         values = {key.lower(): value for key, value in tomllib.loads(read_text(path)).items()}
-        stated = unpack(Scheme, {"n_points": base.n_points, **values}, {})
+        keys = [field.name for field in fields(Scheme)]
+        for key in values:
+            require(key in keys, f"`{key}` is unknown; the keys are {', '.join(keys)}")
+        stated = typed({"n_points": base.n_points, **values}, Scheme)
         if stated.n_points != base.n_points:
             raise FacefitError(f"it is for {stated.n_points} points, not {base.n_points}")
         return replace(base, **{key: getattr(stated, key) for key in values})

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid, check_size
-from ..geometry.warp import Frame
+from ..geometry.warp import WarpMesh
 from ..statistics.combined import CombinedModel
 from ..statistics.shape import ShapeModel
 from ..statistics.texture import normalise
@@ -35,7 +35,7 @@ class AppearanceLevel:
 
     def __post_init__(self) -> None:
         check_size(self.size)
-        n_pixels = len(self.model.texture.frame.inside)
+        n_pixels = len(self.model.texture.mesh.inside)
         check_array("a grey texture", self.model.texture.pca.mean, np.float32, n_pixels)
         check_array("R", self.regression, np.float32, N_POSE + self.model.pca.n_modes, n_pixels)
 
@@ -50,18 +50,18 @@ class Estimate(NamedTuple):
     energy: float
 
 
-def sample_grey(frame: Frame, size: int, pyramid: Pyramid, points: Points, scale: float) -> Array:
+def sample_grey(mesh: WarpMesh, size: int, pyramid: Pyramid, points: Points, scale: float) -> Array:
     """g_s: the pixels under `points`, in the model's frame, normalised for brightness."""
-    mask = frame.mask.astype(np.float32)
-    pixels = frame.sample(*pyramid.view(points, scale / size)) * mask
+    mask = mesh.mask.astype(np.float32)
+    pixels = mesh.sample(*pyramid.view(points, scale / size)) * mask
 
     def around(values: Array) -> Array:
-        return frame.flatten(cv2.GaussianBlur(values, (0, 0), NEIGHBOURHOOD * size))
+        return mesh.flatten(cv2.GaussianBlur(values, (0, 0), NEIGHBOURHOOD * size))
 
     weight = around(mask)
     mean = around(pixels) / weight
     variance = np.maximum(around(pixels * pixels) / weight - mean * mean, 0)
-    return normalise((frame.flatten(pixels) - mean) / (np.sqrt(variance) + MIN_CONTRAST))[0]
+    return normalise((mesh.flatten(pixels) - mean) / (np.sqrt(variance) + MIN_CONTRAST))[0]
 
 
 def estimate(
@@ -73,7 +73,7 @@ def estimate(
     that the model has not seen, a predicted texture is so poor that E refuses good steps.
     """
     points = pose.apply(shape.instance(params))
-    sampled = sample_grey(model.texture.frame, size, pyramid, points, pose.scale)
+    sampled = sample_grey(model.texture.mesh, size, pyramid, points, pose.scale)
     c = model.join(params, model.texture.pca.project(sampled))
     modelled = model.texture.pca.instance(model.split(c)[1])
     difference = sampled - modelled

@@ -12,7 +12,7 @@ from .trace import Fit
 from .views import make_state
 
 
-class Judge:
+class ConfidenceModel:
     """A level trained to tell fits that lie on the object from fits that have lost it."""
 
     def __init__(self, shape: ShapeModel, level: Level) -> None:

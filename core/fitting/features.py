@@ -40,8 +40,8 @@ _NEIGHBOUR = np.cos(2 * np.pi / N_CHANNELS)
 
 
 @kernel
-def sample(image: Image, twins: Array, width: int, height: int) -> Array:
-    """Read a grey image bilinearly at `twins`. `width` is a multiple of `WIDE`.
+def sample(image: Image, positions: Array, width: int, height: int) -> Array:
+    """Read a grey image bilinearly at `positions`. `width` is a multiple of `WIDE`.
 
     Any position is safe, finite or not: it is clamped to the image.
     """
@@ -50,8 +50,8 @@ def sample(image: Image, twins: Array, width: int, height: int) -> Array:
     if rows < 2 or columns < 2 or image.size >= 1 << 24:  # float32 must count every pixel
         return canvas
     for index in range(0, width * height, WIDE):
-        x = at_most(at_least(load(twins, index, WIDE), 0), columns - 1)
-        y = at_most(at_least(load(twins, twins.shape[1] + index, WIDE), 0), rows - 1)
+        x = at_most(at_least(load(positions, index, WIDE), 0), columns - 1)
+        y = at_most(at_least(load(positions, positions.shape[1] + index, WIDE), 0), rows - 1)
         left, top = at_most(floor(x), columns - 2), at_most(floor(y), rows - 2)
         a, b, c, d = neighbours(image, top * columns + left, columns)
         upper, lower = a + (b - a) * (x - left), c + (d - c) * (x - left)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
-from ..geometry.warp import RAMP, WIDE, Frame, locate
+from ..geometry.warp import RAMP, WIDE, WarpMesh, locate
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array, Image, Points
 from ..support.lanes import kernel, load, store, zeros
@@ -101,14 +101,14 @@ def _upright(
 
     step = complex(state[0], state[1]) * (1 / (size * spacing))
     corner = (complex(state[2], state[3]) - origin) * (1 / spacing) + step * complex(left, top)
-    twins = np.empty((2, width * height), np.float32)
+    positions = np.empty((2, width * height), np.float32)
     for y in range(height):
         start = corner + step * complex(0, y)
         for x in range(0, width, WIDE):
             columns = load(RAMP, 0, WIDE) + x
-            store(twins, y * width + x, columns * step.real + start.real)
-            store(twins, (height + y) * width + x, columns * step.imag + start.imag)
-    return sample(image, twins, width, height), centres
+            store(positions, y * width + x, columns * step.real + start.real)
+            store(positions, (height + y) * width + x, columns * step.imag + start.imag)
+    return sample(image, positions, width, height), centres
 
 
 @kernel
@@ -166,14 +166,14 @@ class ShapeFreeView:
         self._size, self._mean, self._modes = size, vertices.ravel(), modes_at(shape, followers)
         pixels = (vertices - border.min(0)) * size
         width, height = np.rint(pixels.max(0)).astype(int).tolist()
-        self._frame = Frame(pixels - 0.5, triangles, width, height)
-        self._centres = self._frame.vertices[landmarks]
+        self._mesh = WarpMesh(pixels - 0.5, triangles, width, height)
+        self._centres = self._mesh.vertices[landmarks]
 
     def look(self, pyramid: Pyramid, state: Array) -> tuple[Array, Points]:
         """See `View`."""
         image, origin, spacing = pyramid.octave(math.hypot(state[0], state[1]) / self._size)
-        frame = self._frame
-        grid = frame.runs, frame.maps, frame.triangles, frame.width, frame.height
+        mesh = self._mesh
+        grid = mesh.runs, mesh.maps, mesh.triangles, mesh.width, mesh.height
         return _shape_free(
             image, origin, spacing, state, self._mean, self._modes, *grid
         ), self._centres

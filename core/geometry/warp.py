@@ -25,12 +25,12 @@ def barycentric_maps(vertices: Points, triangles: Array) -> Array:
     """
     (x1, x2, x3), (y1, y2, y3) = vertices[triangles].T
     area = -x2 * y3 + x2 * y1 + x1 * y3 + x3 * y2 - x3 * y1 - x1 * y2
-    solid = np.abs(area) > 1e-12
-    area = np.where(solid, area, 1.0)
+    has_area = np.abs(area) > 1e-12
+    area = np.where(has_area, area, 1.0)
     beta = np.stack([y1 - y3, x3 - x1, x1 * y3 - x3 * y1], 1) / area[:, None]
     gamma = np.stack([y2 - y1, x1 - x2, x2 * y1 - x1 * y2], 1) / area[:, None]
     alpha = (0, 0, 1) - (beta + gamma)
-    return np.where(solid[:, None, None], np.stack([alpha, beta, gamma], 1), (0.0, 0.0, -1.0))
+    return np.where(has_area[:, None, None], np.stack([alpha, beta, gamma], 1), (0.0, 0.0, -1.0))
 
 
 @kernel
@@ -48,7 +48,7 @@ def _cover(maps: Array, bounds: Array, owners: Array) -> None:
 
 @kernel
 def locate(runs: Array, maps: Array, triangles: Array, target: Points, n_pixels: int) -> Array:
-    """Eq. 8 for every pixel of a frame: its x and y in `target`, as `(2, n_pixels + WIDE)`.
+    """Eq. 8 for every pixel of a mesh: its x and y in `target`, as `(2, n_pixels + WIDE)`.
 
     Within a triangle Eq. 8 is affine, so along a run of pixels it is a start and a constant step.
     """
@@ -59,7 +59,7 @@ def locate(runs: Array, maps: Array, triangles: Array, target: Points, n_pixels:
                 position = target[triangles[triangle, corner], axis]
                 for term in range(3):
                     affine[triangle, axis, term] += position * maps[triangle, corner, term]
-    twins = np.empty((2, n_pixels + WIDE), np.float32)
+    positions = np.empty((2, n_pixels + WIDE), np.float32)
     ramp = load(RAMP, 0, WIDE)
     for run in range(len(runs)):
         t, first = runs[run, 0], runs[run, 1]
@@ -67,12 +67,14 @@ def locate(runs: Array, maps: Array, triangles: Array, target: Points, n_pixels:
         for axis in range(2):
             offset = affine[t, axis, 1] * row + affine[t, axis, 2]
             # This overshoots the run; the next run, which follows in memory, writes over it.
-            store(twins, axis * (n_pixels + WIDE) + first, columns * affine[t, axis, 0] + offset)
-    return twins
+            store(
+                positions, axis * (n_pixels + WIDE) + first, columns * affine[t, axis, 0] + offset
+            )
+    return positions
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class WarpMesh:
     """A grid of pixels laid over a meshed shape, from which any other shape can be sampled."""
 
     vertices: Points
@@ -89,7 +91,7 @@ class Frame:
 
     @classmethod
     def around(cls, shape: Points, triangles: Array, size: float) -> Self:
-        """The frame that holds `shape` scaled by `size`, with a pixel to spare."""
+        """The mesh that holds `shape` scaled by `size`, with a pixel to spare."""
         vertices = (shape - shape.min(0)) * size + 1
         width, height = np.ceil(vertices.max(0)).astype(int) + 2
         return cls(vertices, triangles, int(width), int(height))
@@ -139,14 +141,14 @@ class Frame:
         triangle = int(weights.min(1).argmax())
         return (triangle, weights[triangle]) if weights[triangle].min() >= _EDGE else None
 
-    def twins(self, target: Points) -> Array:
+    def positions(self, target: Points) -> Array:
         """`(2, height, width)`: where each pixel lies when the vertices move to `target`."""
         n_pixels = self.width * self.height
         target = np.array(target, np.float64, order="C").reshape(self.vertices.shape)
-        twins = locate(self.runs, self.maps, self.triangles, target, n_pixels)
-        return twins[:, :n_pixels].reshape(2, self.height, self.width)
+        positions = locate(self.runs, self.maps, self.triangles, target, n_pixels)
+        return positions[:, :n_pixels].reshape(2, self.height, self.width)
 
     def sample(self, image: Image, target: Points) -> Image:
-        """Warp the part of `image` under `target` into this frame. See `mask` for what counts."""
-        xs, ys = self.twins(target)
+        """Warp the part of `image` under `target` into this grid. See `mask` for what counts."""
+        xs, ys = self.positions(target)
         return cv2.remap(image, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

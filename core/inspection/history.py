@@ -24,7 +24,7 @@ COLOUR_SIDE = 96
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class PastFit:
     """One frame's fit, with a coarse colour picture and the pose that puts it in the frame."""
 
     index: int
@@ -57,7 +57,7 @@ class History:
     """One thread adds, any thread reads. Nothing here ever reaches a disk."""
 
     def __init__(self) -> None:
-        self._moments: deque[Moment] = deque()
+        self._past_fits: deque[PastFit] = deque()
         self._n_bytes = 0
         self._lock = threading.Lock()
 
@@ -65,25 +65,34 @@ class History:
         """Keep a frame if it has a fit. While there is none, what was kept stays."""
         if (attempt := result.attempt) is None:
             return
-        shot, settings, start = result.shot, result.settings, attempt.start
+        frame, settings, start = result.frame, result.settings, attempt.start
         reach = REACH * start.scale
-        rows, columns = Box(start.x, start.y, 0, 0).grown(reach).slices(shot.image.shape)
+        rows, columns = Box(start.x, start.y, 0, 0).grown(reach).slices(frame.image.shape)
         stride = math.ceil(2 * reach / COLOUR_SIDE)
-        colours = shot.image[rows, columns][::stride, ::stride].copy()
+        colours = frame.image[rows, columns][::stride, ::stride].copy()
         pose, held = Pose(columns.start, rows.start, stride), bool(result.faces)
-        moment = Moment(
-            shot.index, shot.taken_at, settings.model, settings.method, held, attempt, colours, pose
+        past = PastFit(
+            frame.index,
+            frame.taken_at,
+            settings.model,
+            settings.method,
+            held,
+            attempt,
+            colours,
+            pose,
         )
         with self._lock:
-            moments = self._moments
-            if moments and moments[-1].taken_at == shot.taken_at:  # a paused frame, tracked again
-                self._n_bytes -= moments.pop().n_bytes
-            moments.append(moment)
-            self._n_bytes += moment.n_bytes
-            while self._n_bytes > MAX_BYTES or shot.taken_at - moments[0].taken_at > SECONDS:
-                self._n_bytes -= moments.popleft().n_bytes
+            past_fits = self._past_fits
+            if (
+                past_fits and past_fits[-1].taken_at == frame.taken_at
+            ):  # a paused frame, tracked again
+                self._n_bytes -= past_fits.pop().n_bytes
+            past_fits.append(past)
+            self._n_bytes += past.n_bytes
+            while self._n_bytes > MAX_BYTES or frame.taken_at - past_fits[0].taken_at > SECONDS:
+                self._n_bytes -= past_fits.popleft().n_bytes
 
-    def moments(self) -> list[Moment]:
+    def past_fits(self) -> list[PastFit]:
         """What is kept, oldest first."""
         with self._lock:
-            return list(self._moments)
+            return list(self._past_fits)

@@ -86,7 +86,9 @@ class Inspection:
                 np.linalg.norm(f.points - self.before(i).points, axis=1).mean()
                 for i, f in enumerate(fits)
             ],
-            "confidence": [self.model.judge.confidence(self.pyramid, fit) for fit in fits],
+            "confidence": [
+                self.model.confidence_model.confidence(self.pyramid, fit) for fit in fits
+            ],
         }
         if self.scene.truth is not None:
             measures["error"] = [self.error(fit.points) for fit in fits]

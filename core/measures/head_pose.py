@@ -31,7 +31,7 @@ class HeadPose(NamedTuple):
     z: float
 
 
-class Camera(NamedTuple):
+class Intrinsics(NamedTuple):
     """A pinhole camera whose axis passes through the frame's centre."""
 
     width: int
@@ -46,10 +46,10 @@ class Camera(NamedTuple):
         )
 
 
-def head_pose(solid: Array, points: Points, camera: Camera) -> HeadPose | None:
-    """The pose that projects `solid`, `(n_points, 3)` millimetres, nearest to `points`."""
+def head_pose(shape_3d: Array, points: Points, camera: Intrinsics) -> HeadPose | None:
+    """The pose that projects `shape_3d`, `(n_points, 3)` millimetres, nearest to `points`."""
     found, turn, position = cv2.solvePnP(
-        solid, points, camera.matrix(), None, flags=cv2.SOLVEPNP_SQPNP
+        shape_3d, points, camera.matrix(), None, flags=cv2.SOLVEPNP_SQPNP
     )
     if not found:
         return None

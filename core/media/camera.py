@@ -13,8 +13,8 @@ import cv2
 import numpy as np
 
 from ..support.errors import FacefitError
-from ..support.frame import Shot
-from .sources import FALLBACK_RATE, Kind, Source
+from ..support.frame import Frame
+from .sources import FALLBACK_RATE, Source, SourceKind
 
 OPEN_SECONDS = 25.0
 STALL_SECONDS = 2.0
@@ -53,7 +53,7 @@ class _Connection(threading.Thread):
 
     def __init__(self, index: int, wanted: CameraMode) -> None:
         super().__init__(name="camera", daemon=True)
-        self.events: queue.Queue[Shot | CameraMode | str] = queue.Queue(8)
+        self.events: queue.Queue[Frame | CameraMode | str] = queue.Queue(8)
         self.abandoned = threading.Event()
         self._index, self._wanted = index, wanted
         self.start()
@@ -67,7 +67,7 @@ class _Connection(threading.Thread):
         finally:
             capture.release()
 
-    def post(self, event: Shot | CameraMode | str) -> None:
+    def post(self, event: Frame | CameraMode | str) -> None:
         if self.events.full():
             with suppress(queue.Empty):
                 self.events.get_nowait()
@@ -110,17 +110,17 @@ class _Connection(threading.Thread):
                 if time.perf_counter() - changed_at > 0.75 * STALL_SECONDS:
                     return "keeps giving the same picture"
                 time.sleep(1 / wanted.rate)  # an unplugged device can answer at once, for ever
-                self.post(Shot(image, 0, 0.0))
+                self.post(Frame(image, 0, 0.0))
                 continue
             previous, changed_at = image, time.perf_counter()
-            self.post(Shot(image, 0, 0.0))
+            self.post(Frame(image, 0, 0.0))
         return "was closed"
 
 
 class Camera(Source):
     """A camera. Unless `patient`, one that does not work at first is an error."""
 
-    kind = Kind.CAMERA
+    kind = SourceKind.CAMERA
 
     def __init__(
         self, index: int, wanted: CameraMode | None = None, *, patient: bool = False
@@ -138,7 +138,7 @@ class Camera(Source):
         if sys.platform == "darwin":
             cv2.VideoCapture(index, _BACKEND).release()
 
-    def read(self) -> Shot | None:
+    def read(self) -> Frame | None:
         """The next frame, however long that takes. `None` only after `interrupt`."""
         while not self._stop.is_set():
             patience = STALL_SECONDS if self._connection else OPEN_SECONDS
@@ -149,10 +149,10 @@ class Camera(Source):
                 event = connection.events.get(timeout=patience)
             except queue.Empty:
                 event = "has stopped answering"
-            if isinstance(event, Shot):
+            if isinstance(event, Frame):
                 self._began_at = self._began_at or event.taken_at
                 self._n_frames += 1
-                return Shot(
+                return Frame(
                     event.image,
                     self._n_frames - 1,
                     event.taken_at - self._began_at,

@@ -10,8 +10,8 @@ from ..model.face68 import FACE68, INNER_LIPS
 from ..model.model import Model
 from ..statistics.shape import follow_pins
 from ..support.arrays import Array, Image, Points
-from ..support.frame import Shot
-from .sources import Kind, Source
+from ..support.frame import Frame
+from .sources import Source, SourceKind
 
 WIDTH, HEIGHT = 640, 480
 SECONDS = 12
@@ -31,8 +31,8 @@ def render(
     image = cv2.resize(_BACKDROP, size, interpolation=cv2.INTER_LINEAR)
     textures = model.appearance.texture
     picture = textures.picture(texture)
-    if model.solid is not None:
-        skin = np.median(picture[textures.frame.mask][:, :3], axis=0)
+    if model.mean_shape_3d is not None:
+        skin = np.median(picture[textures.mesh.mask][:, :3], axis=0)
         _draw_bust(image, points, model.shape.pose_of(points), skin)
     patch = textures.warp_onto(picture, points)
     layer = cv2.warpAffine(patch.pixels, patch.pose.matrix(), size)
@@ -67,7 +67,7 @@ def _draw_bust(image: Image, points: Points, pose: Pose, skin: Array) -> None:
 
 def _expression(model: Model, shape: Points, *, blink: float, jaw: float) -> Points:
     """Close the lids and open the mouth of a 68-point face."""
-    if model.solid is None:
+    if model.mean_shape_3d is None:
         return shape
     upper_lip, lower_lip = list(INNER_LIPS[1:4]), list(INNER_LIPS[:4:-1])
     targets = np.vstack([shape[upper_lip], shape[upper_lip] + (0, 0.012 + 0.075 * jaw)])
@@ -80,7 +80,7 @@ def _expression(model: Model, shape: Points, *, blink: float, jaw: float) -> Poi
 class Demo(Source):
     """A synthetic face that moves, turns, talks and blinks. It ends where it began."""
 
-    kind = Kind.DEMO
+    kind = SourceKind.DEMO
     name = "Demo"
 
     def __init__(self, model: Model) -> None:
@@ -109,12 +109,12 @@ class Demo(Source):
         )
         return pose.apply(shape), model.appearance.texture.pca.instance(texture_params)
 
-    def read(self) -> Shot | None:
+    def read(self) -> Frame | None:
         """See `Source`."""
         if self._index >= SECONDS * self.rate:
             return None
         index, self._index = self._index, self._index + 1
-        return Shot(render(self._model, *self.truth(index)), index, index / self.rate)
+        return Frame(render(self._model, *self.truth(index)), index, index / self.rate)
 
     def seek(self, index: int) -> None:
         """See `Source`."""

@@ -4,8 +4,8 @@ import threading
 import time
 from dataclasses import replace
 
-from ..support.frame import Shot
-from .sources import Kind, Source
+from ..support.frame import Frame
+from .sources import Source, SourceKind
 
 MAX_LATENESS = 0.25
 MAX_WAIT = 2.0
@@ -24,7 +24,7 @@ class Playback(Source):
         self.source, self.paths = source, source.paths
         source.notify = lambda message: self.notify(message)
         self._changed = threading.Condition()
-        self._paused = source.kind == Kind.PICTURES
+        self._paused = source.kind == SourceKind.PICTURES
         self._wanted: int | None = 0 if self._paused else None
         self._stopped = False
         self._zero: float | None = None
@@ -46,7 +46,7 @@ class Playback(Source):
             self._wanted, self._zero = max(0, min(index, (self.n_frames or index + 1) - 1)), None
             self._changed.notify_all()
 
-    def read(self) -> Shot | None:
+    def read(self) -> Frame | None:
         """The next frame, when it is due."""
         with self._changed:
             self._changed.wait_for(
@@ -55,22 +55,22 @@ class Playback(Source):
             wanted, self._wanted = self._wanted, None
         if wanted is not None:
             self.source.seek(wanted)
-        shot = self.source.read()
-        if shot is None:
+        frame = self.source.read()
+        if frame is None:
             self.source.seek(0)
-            shot, self._zero = self.source.read(), None
-        if shot is None:
+            frame, self._zero = self.source.read(), None
+        if frame is None:
             return None
         with self._changed:
             now = time.perf_counter()
             if (
                 self._zero is None
-                or not -MAX_LATENESS < self._zero + shot.timestamp - now < MAX_WAIT
+                or not -MAX_LATENESS < self._zero + frame.timestamp - now < MAX_WAIT
             ):
-                self._zero = now - shot.timestamp
+                self._zero = now - frame.timestamp
             if not self._stopped and self._wanted is None:
-                self._changed.wait(self._zero + shot.timestamp - now)
-            return None if self._stopped else replace(shot, taken_at=time.perf_counter())
+                self._changed.wait(self._zero + frame.timestamp - now)
+            return None if self._stopped else replace(frame, taken_at=time.perf_counter())
 
     def interrupt(self) -> None:
         """See `Source`."""

@@ -5,13 +5,13 @@ from enum import StrEnum
 from pathlib import Path
 
 from ..support.errors import FacefitError
-from ..support.frame import Shot
+from ..support.frame import Frame
 from .images import read_image
 
 FALLBACK_RATE = 30.0
 
 
-class Kind(StrEnum):
+class SourceKind(StrEnum):
     """The kinds of source."""
 
     CAMERA = "camera"
@@ -24,7 +24,7 @@ class Source:
     """Gives frames in order. Only `interrupt` may be called from another thread than the reader."""
 
     name: str
-    kind: Kind
+    kind: SourceKind
     rate: float = FALLBACK_RATE
     n_frames: int | None = None
     paths: Sequence[Path] = ()
@@ -37,7 +37,7 @@ class Source:
         """Whether the newest frame will stay the newest."""
         return False
 
-    def read(self) -> Shot | None:
+    def read(self) -> Frame | None:
         """The next frame, or `None` at the end."""
         raise NotImplementedError
 
@@ -54,14 +54,14 @@ class Source:
 class Pictures(Source):
     """Unrelated pictures, one a second. One that cannot be read is reported and passed over."""
 
-    kind = Kind.PICTURES
+    kind = SourceKind.PICTURES
     rate = 1.0
 
     def __init__(self, name: str, paths: Sequence[Path]) -> None:
         self.name, self.n_frames, self.paths, self._index = name, len(paths), paths, 0
         self._n_read = 0
 
-    def read(self) -> Shot | None:
+    def read(self) -> Frame | None:
         """See `Source`."""
         while self._index < len(self.paths):
             index, self._index = self._index, self._index + 1
@@ -73,7 +73,7 @@ class Pictures(Source):
                 self.notify(str(error))
             else:
                 self._n_read += 1
-                return Shot(image, index, index / self.rate, self.paths[index])
+                return Frame(image, index, index / self.rate, self.paths[index])
         return None
 
     def seek(self, index: int) -> None:

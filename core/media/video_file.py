@@ -14,9 +14,9 @@ from av.video.reformatter import VideoReformatter
 from ..support.arrays import Image
 from ..support.errors import FacefitError, require
 from ..support.files import check_readable
-from ..support.frame import Shot
+from ..support.frame import Frame
 from ..support.limits import MAX_PIXELS
-from .sources import FALLBACK_RATE, Kind, Source
+from .sources import FALLBACK_RATE, Source, SourceKind
 
 MAX_RATE = 1000.0
 MISSING_SECONDS = 0.3
@@ -37,7 +37,7 @@ def _open(path: Path) -> Any:
 class VideoFile(Source):
     """A video as a player shows it: upright, and with square pixels."""
 
-    kind = Kind.VIDEO
+    kind = SourceKind.VIDEO
 
     def __init__(self, path: Path) -> None:
         check_readable(path)
@@ -70,7 +70,7 @@ class VideoFile(Source):
             raise FacefitError(undecodable)
         self._start = self._next.time or 0.0
 
-    def read(self) -> Shot | None:
+    def read(self) -> Frame | None:
         """See `Source`."""
         frame, self._next = self._next or next(self._frames, None), None
         if frame is None:
@@ -87,7 +87,7 @@ class VideoFile(Source):
         if self._index == len(self._times):
             self._times.append(self._time)
         self._index += 1
-        return Shot(self._picture(frame), self._index - 1, self._time)
+        return Frame(self._picture(frame), self._index - 1, self._time)
 
     def seek(self, index: int) -> None:
         """See `Source`. Past the frames read so far, it counts them at the average rate."""

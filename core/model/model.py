@@ -1,6 +1,5 @@
 """Everything that training learns about one kind of object."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +8,7 @@ import numpy as np
 from ..fitting.aam_classic import AppearanceLevel, ClassicAam
 from ..fitting.asm_classic import ClassicAsm, ProfileLevel
 from ..fitting.cascade import Cascade
-from ..fitting.confidence import Judge
+from ..fitting.confidence import ConfidenceModel
 from ..fitting.level import Level
 from ..fitting.methods import Method
 from ..fitting.trace import Fitter
@@ -57,21 +56,21 @@ class Model:
     """The mean shape's pose within the detector's box, and within a box tight around the object."""
     detector: Array | None = None
     """dlib's serialised HOG detector for this object. `None` means dlib's face detector."""
-    solid: Array | None = None
+    mean_shape_3d: Array | None = None
     """The 3D mean shape in millimetres. Only 68-point faces have it, and the face measures."""
 
     def __post_init__(self) -> None:
         n_points = self.shape.n_points
         require(self.scheme.n_points == n_points, "the scheme does not fit the shape model")
         for combined in (self.appearance, *(level.model for level in self.aam_classic)):
-            fits = len(combined.texture.frame.vertices) == n_points
+            fits = len(combined.texture.mesh.vertices) == n_points
             require(
                 fits and combined.n_shape_modes <= self.shape.n_modes,
                 "a texture does not fit the shape model",
             )
         texture = self.appearance.texture
         check_array(
-            "the colour texture", texture.pca.mean, np.float32, 3 * len(texture.frame.inside)
+            "the colour texture", texture.pca.mean, np.float32, 3 * len(texture.mesh.inside)
         )
         require(
             all(len(level.means) == n_points for level in self.asm_classic),
@@ -81,14 +80,15 @@ class Model:
             all(0.05 < start.scale < 20 for start in (self.detector_start, self.box_start)),
             "a start is out of range",
         )
-        if self.solid is not None:
-            check_array("the 3D shape", self.solid, np.float64, n_points, 3)
+        if self.mean_shape_3d is not None:
+            check_array("the 3D shape", self.mean_shape_3d, np.float64, n_points, 3)
             require(
-                n_points == FACE68.n_points and np.ptp(self.solid, axis=0).min() > 0,
+                n_points == FACE68.n_points and np.ptp(self.mean_shape_3d, axis=0).min() > 0,
                 "the 3D shape is not a face",
             )
         require(
-            self.judge and all(f.sizes for f in self._fitters.values()), "a method has no levels"
+            self.confidence_model and all(f.sizes for f in self._fitters.values()),
+            "a method has no levels",
         )
 
     def fitter(self, method: str) -> Fitter:
@@ -108,17 +108,11 @@ class Model:
         }
 
     @cached_property
-    def judge(self) -> Judge:
+    def confidence_model(self) -> ConfidenceModel:
         """Gives a fit its confidence."""
-        return Judge(self.shape, self.confidence)
+        return ConfidenceModel(self.shape, self.confidence)
 
     @cached_property
     def edges(self) -> Array:
         """The sides of the mesh, as pairs of points."""
-        return edges_of(self.appearance.texture.frame.triangles)
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """Tells apart models whose fits differ."""
-        arrays = (level.network.projection.weights for level in (*self.aam, *self.asm))
-        return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:12]
+        return edges_of(self.appearance.texture.mesh.triangles)

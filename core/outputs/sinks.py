@@ -11,6 +11,7 @@ from ..measures.head_pose import EYE_SPAN
 from ..media.images import write_image
 from ..media.sources import Source
 from ..media.video_writer import VideoWriter
+from ..model.model_file import model_id
 from ..support.arrays import Image
 from ..support.files import write_text
 from ..tracking.result import Result, Settings
@@ -63,7 +64,7 @@ class CsvSink:
             "facefit": version("facefit"),
             "source": source.name,
             "model": settings.model.card.name,
-            "model_id": settings.model.fingerprint,
+            "model_id": model_id(settings.model),
             "eye_span_mm": EYE_SPAN,
             **_recorded(settings),
         }
@@ -73,10 +74,10 @@ class CsvSink:
 
     def prepare(self, result: Result) -> tuple[str, int, Settings]:
         """See `Sink`."""
-        shot = result.shot
+        frame = result.frame
         return (
-            self._format.rows(shot.index, shot.timestamp, result.faces),
-            shot.index,
+            self._format.rows(frame.index, frame.timestamp, result.faces),
+            frame.index,
             result.settings,
         )
 
@@ -118,7 +119,7 @@ class JsonLinesSink:
 
     def prepare(self, result: Result) -> str:
         """See `Sink`."""
-        return json_line(result.shot.index, result.shot.timestamp, result.faces)
+        return json_line(result.frame.index, result.frame.timestamp, result.faces)
 
     def write(self, item: str) -> None:
         """See `Sink`."""
@@ -147,7 +148,7 @@ class VideoSink:
         if self._writer is None:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._writer = VideoWriter(self._path, self._rate)
-        self._writer.write(self._draw(item), item.shot.timestamp)
+        self._writer.write(self._draw(item), item.frame.timestamp)
 
     def close(self) -> None:
         """See `Sink`."""
@@ -166,14 +167,14 @@ class SnapshotSink:
 
     def prepare(self, result: Result) -> Result | None:
         """See `Sink`."""
-        if result.shot.timestamp < self._due - 1e-6:
+        if result.frame.timestamp < self._due - 1e-6:
             return None
-        self._due = result.shot.timestamp + self._period
+        self._due = result.frame.timestamp + self._period
         return result
 
     def write(self, item: Result) -> None:
         """See `Sink`."""
-        write_image(self._folder / f"frame-{item.shot.index + 1:06}.png", self._draw(item))
+        write_image(self._folder / f"frame-{item.frame.index + 1:06}.png", self._draw(item))
 
     def close(self) -> None:
         """Each picture is closed already."""

@@ -16,7 +16,7 @@ class CsvFormat:
     """One row for each face. A frame with none has one row of zeros, with `success` 0."""
 
     def __init__(self, model: Model) -> None:
-        self._measured = model.solid is not None
+        self._measured = model.mean_shape_3d is not None
         columns = dict.fromkeys(_POSE[:3], "%.1f") | dict.fromkeys(_POSE[3:] + _EXPRESSION, "%.4f")
         columns = columns | {"blink": "%d"} if self._measured else {}
         columns |= {f"{axis}_{i}": "%.2f" for axis in "xy" for i in range(model.shape.n_points)}

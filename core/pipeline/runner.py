@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from ..media.sources import Source
 from ..outputs.sinks import Sink
-from ..support.frame import Shot
+from ..support.frame import Frame
 from ..tracking.result import Result, Settings
 from ..tracking.tracker import Tracker
 from .channel import Channel
@@ -46,7 +46,7 @@ class Pipeline:
         self.error: Exception | None = None
         self.writers = [Writer(sink, lossy=live) for sink in sinks]
         self._live, self._on_result, self._on_end = live, on_result, on_end
-        self._shots: Channel[tuple[Shot, float]] = Channel(1 if live else READ_AHEAD, lossy=live)
+        self._frames: Channel[tuple[Frame, float]] = Channel(1 if live else READ_AHEAD, lossy=live)
         self._commands: deque[Callable[[Tracker], None]] = deque()
         self._threads = [
             threading.Thread(target=self._guarded, args=(work,), name=name, daemon=True)
@@ -62,12 +62,12 @@ class Pipeline:
     def configure(self, settings: Settings) -> None:
         """Use other settings from now on. A paused frame is tracked again."""
         self.settings = settings
-        self._shots.wake()
+        self._frames.wake()
 
     def command(self, action: Callable[[Tracker], None]) -> None:
         """Have the tracking thread call `action` before its next frame."""
         self._commands.append(action)
-        self._shots.wake()
+        self._frames.wake()
 
     def record(self, sink: Sink) -> Writer:
         """Add a sink while running. Close the writer to end it."""
@@ -78,7 +78,7 @@ class Pipeline:
     def stop(self) -> None:
         """Ask everything to end, without waiting."""
         self.source.interrupt()
-        self._shots.close()
+        self._frames.close()
 
     def wait(self, seconds: float | None = None) -> bool:
         """Wait until the threads have ended and the outputs are finished; say whether they have."""
@@ -98,24 +98,24 @@ class Pipeline:
             self.error = self.error or error
             self.source.interrupt()
         finally:
-            self._shots.close()
+            self._frames.close()
             if work == self._track:
                 self._on_end()
 
     def _capture(self) -> None:
         try:
-            while not self._shots.closed:
+            while not self._frames.closed:
                 began = time.thread_time()
-                if (shot := self.source.read()) is None or shot.timestamp >= self._end:
+                if (frame := self.source.read()) is None or frame.timestamp >= self._end:
                     break
-                self._shots.put((shot, time.thread_time() - began))
+                self._frames.put((frame, time.thread_time() - began))
         finally:
             self.source.close()
 
     def _track(self) -> None:
         stage, last = Stage(self.settings, live=self._live), None
         try:
-            while (item := self._shots.get()) or not self._shots.closed:
+            while (item := self._frames.get()) or not self._frames.closed:
                 paused = self.source.paused
                 if (last := item or last) is None or (item is None and not paused):
                     continue

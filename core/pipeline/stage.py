@@ -1,10 +1,10 @@
-"""The tracking stage: one shot in, one result out."""
+"""The tracking stage: one frame in, one result out."""
 
 import time
 
 from ..detection.hog import Detector, HogDetector
 from ..statistics.synthesis import Synthesis
-from ..support.frame import Shot
+from ..support.frame import Frame
 from ..tracking.result import Result, Settings
 from ..tracking.tracker import Tracker
 from .background_detector import BackgroundDetector
@@ -16,7 +16,7 @@ class Stage:
     def __init__(self, settings: Settings, *, live: bool) -> None:
         self._live = live
         self._background: BackgroundDetector | None = None
-        self._shot: Shot | None = None
+        self._frame: Frame | None = None
         self._build(settings)
 
     def _build(self, settings: Settings) -> None:
@@ -25,8 +25,8 @@ class Stage:
         self._background = BackgroundDetector(self._detector) if self._live else None
         self.tracker = Tracker(settings.model)
 
-    def process(self, shot: Shot, settings: Settings, *, hurried: bool) -> Result:
-        """Track a shot. If `hurried`, more frames are coming, and detection need not be awaited."""
+    def process(self, frame: Frame, settings: Settings, *, hurried: bool) -> Result:
+        """Track a frame. If `hurried`, more frames are coming, and no scan is awaited."""
         if settings.model.aam is not self.tracker.model.aam:  # a new texture alone keeps the tracks
             self._build(settings)
         tracker, background = self.tracker, self._background
@@ -35,18 +35,18 @@ class Stage:
         )
         self._detector.min_size = settings.min_size
         detector: Detector = background if background and hurried else self._detector
-        if shot.path is not None:
+        if frame.path is not None:
             detector = _StillDetector(self._detector)
-            if self._shot is not None and shot is not self._shot:
+            if self._frame is not None and frame is not self._frame:
                 tracker.reset()
-        tracker.detector, self._shot = detector, shot
+        tracker.detector, self._frame = detector, frame
 
         began = time.perf_counter()
-        faces = tuple(tracker.update(shot.image, shot.timestamp))
+        faces = tuple(tracker.update(frame.image, frame.timestamp))
         tracked = time.perf_counter()
         texture = settings.model.appearance.texture
         syntheses = tuple(
-            Synthesis.of(texture, shot.image, face.points) for face in faces if settings.synthesize
+            Synthesis.of(texture, frame.image, face.points) for face in faces if settings.synthesize
         )
         for synthesis in syntheses:
             _ = synthesis.patch  # made here, so that the GUI thread only paints
@@ -57,7 +57,7 @@ class Stage:
         }
         milliseconds = {stage: 1000 * value for stage, value in seconds.items()}
         return Result(
-            shot, settings, tracker.state, faces, syntheses, tracker.attempt, milliseconds
+            frame, settings, tracker.state, faces, syntheses, tracker.attempt, milliseconds
         )
 
     def close(self) -> None:

@@ -61,7 +61,10 @@ class Pca:
         modes *= np.sign(modes[np.arange(len(modes)), np.abs(modes).argmax(1)])[:, None]
         variances = values / divisor
         return cls(
-            mean, np.ascontiguousarray(modes), variances[: len(modes)].copy(), variances.sum()
+            mean,
+            np.ascontiguousarray(modes),
+            variances[: len(modes)].copy(),
+            float(variances.sum()),
         )
 
     @property

@@ -25,7 +25,7 @@ class Synthesis:
     @classmethod
     def of(cls, model: TextureModel, image: Image, points: Points) -> "Synthesis":
         """Sample and reconstruct."""
-        sampled, lighting = sample_colour(model.frame, image, points)
+        sampled, lighting = sample_colour(model.mesh, image, points)
         params = model.pca.project(sampled)
         return cls(model, points, sampled, params, model.pca.instance(params), lighting)
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ..geometry.box import Box
 from ..geometry.pose import Pose
 from ..geometry.pyramid import shrunk_region, to_colour
-from ..geometry.warp import Frame
+from ..geometry.warp import WarpMesh
 from ..support.arrays import Array, Image, Points
 from ..support.errors import require
 from .pca import Pca
@@ -33,12 +33,12 @@ def normalise(pixels: Array) -> tuple[Array, Lighting]:
     return texture, (brightness, contrast)
 
 
-def sample_colour(frame: Frame, image: Image, points: Points) -> tuple[Array, Lighting]:
+def sample_colour(mesh: WarpMesh, image: Image, points: Points) -> tuple[Array, Lighting]:
     """The normalised colour texture g under `points`."""
     box = Box.around(points)
-    shrink = max(int(max(box.width / frame.width, box.height / frame.height)), 1)
+    shrink = max(int(max(box.width / mesh.width, box.height / mesh.height)), 1)
     region, to_region = shrunk_region(image, box.grown(2 * shrink), 1 / shrink)
-    return normalise(frame.flatten(frame.sample(to_colour(region), to_region.apply(points))))
+    return normalise(mesh.flatten(mesh.sample(to_colour(region), to_region.apply(points))))
 
 
 @dataclass(frozen=True)
@@ -51,47 +51,47 @@ class Patch:
 
 @dataclass(frozen=True, eq=False)
 class TextureModel:
-    """g = mean + Φb over the pixels of `frame`, in grey or in colour."""
+    """g = mean + Φb over the pixels of `mesh`, in grey or in colour."""
 
-    frame: Frame
+    mesh: WarpMesh
     pca: Pca
     lighting: Lighting
     """How to show a texture that comes from no picture."""
 
     def __post_init__(self) -> None:
-        n_pixels = len(self.frame.inside)
+        n_pixels = len(self.mesh.inside)
         require(self.pca.mean.size in (n_pixels, 3 * n_pixels), "a texture does not fit its mesh")
 
     @classmethod
-    def of(cls, frame: Frame, pca: Pca, lightings: ArrayLike = (NEUTRAL,)) -> Self:
+    def of(cls, mesh: WarpMesh, pca: Pca, lightings: ArrayLike = (NEUTRAL,)) -> Self:
         """A model in the usual one of `lightings`. Its modes are rounded, to halve its file."""
         brightness, contrast = np.median(np.asarray(lightings), axis=0).tolist()
         rounded = replace(pca, modes=pca.modes.astype(np.float16).astype(np.float32))
-        return cls(frame, rounded, (brightness, contrast))
+        return cls(mesh, rounded, (brightness, contrast))
 
     def picture(self, texture: Array, lighting: Lighting | None = None) -> Image:
         """A texture as a BGRA picture of the frame, clear outside the mesh."""
         brightness, contrast = lighting or self.lighting
         pixels = (texture * contrast + (brightness + 0.5)).clip(0, 255).astype(np.uint8)
-        filled = pixels.reshape(len(self.frame.inside), -1).take(self.nearest, axis=0)
+        filled = pixels.reshape(len(self.mesh.inside), -1).take(self.nearest, axis=0)
         picture = cv2.cvtColor(
             filled, cv2.COLOR_BGR2BGRA if filled.shape[2] == 3 else cv2.COLOR_GRAY2BGRA
         )
-        picture[..., 3] = self.frame.mask * np.uint8(255)
+        picture[..., 3] = self.mesh.mask * np.uint8(255)
         return picture
 
     def warp_onto(self, picture: Image, points: Points, max_size: int = MAX_PATCH) -> Patch:
         """Warp a `picture` of the frame onto a shape: the warp of Eq. 8 in its other direction."""
         zoom = min(1.0, max_size / max(np.ptp(points, axis=0).max(), 1.0))
-        target = Frame.around(points, self.frame.triangles, zoom)
-        pixels = target.sample(picture, self.frame.vertices)
+        target = WarpMesh.around(points, self.mesh.triangles, zoom)
+        pixels = target.sample(picture, self.mesh.vertices)
         pixels[..., 3] = target.mask * np.uint8(255)
         return Patch(pixels, Pose.of(1 / zoom, complex(*(points.min(0) - 1 / zoom))))
 
     @cached_property
     def nearest(self) -> Array:
         """For each pixel, the nearest one in the mesh, so that interpolation finds no black rim."""
-        outside = (~self.frame.mask).astype(np.uint8)
+        outside = (~self.mesh.mask).astype(np.uint8)
         _, labels = cv2.distanceTransformWithLabels(
             outside, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
         )

@@ -23,7 +23,7 @@ def check_readable(path: Path, max_bytes: int | None = None) -> None:
         require(size <= max_bytes, f"{path}: larger than the limit of {max_bytes // MEGABYTE} MB")
 
 
-class Outputs:
+class OverwriteGuard:
     """Refuses outputs that would destroy an input, each other, or (unless `force`) any file."""
 
     def __init__(self, inputs: Iterable[Path], *, force: bool) -> None:

@@ -8,7 +8,7 @@ from .arrays import Image
 
 
 @dataclass(frozen=True, eq=False)
-class Shot:
+class Frame:
     """`index` counts from 0, and `timestamp` is in seconds from the source's start."""
 
     image: Image

@@ -25,7 +25,7 @@ def attempt(
     """Fit the mean shape from `start`, and judge the result."""
     pyramid = Pyramid.around(frame, start)
     fit = model.fitter(method).fit(pyramid, start, options)
-    return Attempt(pyramid, start, fit, model.judge.confidence(pyramid, fit), options)
+    return Attempt(pyramid, start, fit, model.confidence_model.confidence(pyramid, fit), options)
 
 
 def same_place(first: Pose, second: Pose) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..geometry.box import Box
-from ..measures.head_pose import Camera, HeadPose, head_pose
+from ..measures.head_pose import HeadPose, Intrinsics, head_pose
 from ..model.model import Model
 from ..support.arrays import Array, Points
 
@@ -24,7 +24,7 @@ class Face:
     box: Box
     """The box that this track started from."""
     model: Model = field(repr=False)
-    camera: Camera = field(repr=False)
+    camera: Intrinsics = field(repr=False)
     eye_left: float | None = None
     """The height of the person's own left eye over its width: about 0.3 open, 0.1 shut."""
     eye_right: float | None = None
@@ -36,8 +36,8 @@ class Face:
     @cached_property
     def head(self) -> HeadPose | None:
         """The head's pose."""
-        solid = self.model.solid
-        return None if solid is None else head_pose(solid, self.points, self.camera)
+        shape_3d = self.model.mean_shape_3d
+        return None if shape_3d is None else head_pose(shape_3d, self.points, self.camera)
 
     @cached_property
     def params(self) -> Array:

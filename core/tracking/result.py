@@ -7,7 +7,7 @@ from ..fitting.methods import DEFAULT_METHOD
 from ..measures.head_pose import FIELD_OF_VIEW
 from ..model.model import Model
 from ..statistics.synthesis import Synthesis
-from ..support.frame import Shot
+from ..support.frame import Frame
 from .attempt import Attempt
 from .face import Face
 from .inputs import check_settings
@@ -37,7 +37,7 @@ class Settings:
 class Result:
     """One tracked frame. Nothing in it changes after it is made."""
 
-    shot: Shot
+    frame: Frame
     settings: Settings
     state: State
     faces: tuple[Face, ...]

@@ -38,7 +38,7 @@ class _Seen(NamedTuple):
     look: Array
 
 
-class Keepsake:
+class SceneSnapshot:
     """A frame in which all of `tracks` were held."""
 
     def __init__(self, model: Model, frame: Image, tracks: Sequence[Track]) -> None:
@@ -106,5 +106,5 @@ class Keepsake:
 
     def _look(self, found: Attempt) -> Array:
         """A face's features, as a unit vector."""
-        look = self._model.judge.look(found.pyramid, found.fit).ravel()
+        look = self._model.confidence_model.look(found.pyramid, found.fit).ravel()
         return np.asarray(look / (np.linalg.norm(look) + 1e-9))

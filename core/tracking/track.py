@@ -6,7 +6,7 @@ from typing import Protocol
 from ..fitting.trace import FitOptions
 from ..geometry.box import Box
 from ..geometry.pose import Pose
-from ..measures.head_pose import Camera
+from ..measures.head_pose import Intrinsics
 from ..measures.openness import BlinkDetector, openness
 from ..model.model import Model
 from .attempt import Attempt, same_place
@@ -95,7 +95,7 @@ class Track:
         return Pose(pose.x + 0.7 * move.real, pose.y + 0.7 * move.imag, pose.scale, pose.angle)
 
     def follow(
-        self, try_from: Try, timestamp: float, camera: Camera, shortcut: FitOptions | None
+        self, try_from: Try, timestamp: float, camera: Intrinsics, shortcut: FitOptions | None
     ) -> bool:
         """Look for the object in a new frame, and say whether `attempt` is on it."""
         start = self.expected(timestamp)
@@ -146,17 +146,17 @@ class Track:
         """Whether this track holds the object at `pose`."""
         return self.held and same_place(self.pose, pose)
 
-    def report(self, identity: int, smoothing: float, camera: Camera) -> Face:
+    def report(self, identity: int, smoothing: float, camera: Intrinsics) -> Face:
         """The face in this frame. Call it once a frame, while the track is held."""
         points = self._smoother.update(self.attempt.fit, self.seen_at, smoothing)
         common = identity, points, self.attempt.confidence, self.box, self._model, camera
-        if self._model.solid is None:
+        if self._model.mean_shape_3d is None:
             return Face(*common)
         left, right, mouth = openness(points)
         return Face(*common, left, right, mouth, self._blinks.update(left, right, self.seen_at))
 
 
-def in_frame(pose: Pose, camera: Camera) -> bool:
+def in_frame(pose: Pose, camera: Intrinsics) -> bool:
     """Whether enough of an object at `pose` would show to be believed."""
     slack = 0.15 * pose.scale
     inside = -slack < pose.x < camera.width + slack and -slack < pose.y < camera.height + slack

@@ -11,14 +11,14 @@ from ..fitting.methods import DEFAULT_METHOD, Method
 from ..fitting.trace import FitOptions
 from ..geometry.box import Box
 from ..geometry.pose import Pose
-from ..measures.head_pose import FIELD_OF_VIEW, Camera
+from ..measures.head_pose import FIELD_OF_VIEW, Intrinsics
 from ..model.model import Model
 from ..support.arrays import Image
 from ..support.errors import require
 from .attempt import Attempt, attempt
 from .face import Face
 from .inputs import check_settings, checked_frame
-from .scene_snapshot import Keepsake
+from .scene_snapshot import SceneSnapshot
 from .smoothing import DEFAULT_STRENGTH
 from .track import FOUND, HELD, RESCUES, Track, Try, in_frame, settle
 
@@ -69,7 +69,7 @@ class Tracker:
         require(isinstance(model, Model), "a tracker needs a model; get one from load_model()")
         self.model = model
         self.detector = detector or HogDetector(model.detector)
-        self._camera = Camera(0, 0)
+        self._camera = Intrinsics(0, 0)
         self.reset()
         self.configure(method, max_faces, smoothing, field_of_view)
 
@@ -90,7 +90,7 @@ class Tracker:
         self._tracks: list[Track] = []
         self._next_id = 0
         self._time = self._scanned_at = self._kept_at = -math.inf
-        self._keepsake: Keepsake | None = None
+        self._keepsake: SceneSnapshot | None = None
         self._request: Callable[[Image], Start | None] | None = None
 
     def start_from(self, box: Box) -> None:
@@ -287,7 +287,7 @@ class Tracker:
         """Note the scene if everyone is held and in the clear."""
         shown = self._shown()
         if shown and all(track.held and track.attempt.confidence >= FOUND for track in shown):
-            self._keepsake, self._kept_at = Keepsake(self.model, frame, shown), self._time
+            self._keepsake, self._kept_at = SceneSnapshot(self.model, frame, shown), self._time
             # A bystander is followed only while they could be mistaken for someone.
             self._tracks = [
                 t

@@ -8,7 +8,7 @@ from ..detection.hog import HogDetector
 from ..fitting.methods import Method
 from ..geometry.box import Box
 from ..geometry.pose import Pose
-from ..measures.head_pose import Camera
+from ..measures.head_pose import Intrinsics
 from ..model.model import Model
 from .attempt import attempt
 from .track import Track
@@ -21,6 +21,6 @@ def warm_up(model: Model) -> Iterator[float]:
         yield done / 4
         tried = attempt(model, method, frame, start)
     yield 3 / 4
-    Track(model, tried, Box(0, 0, 1, 1), 0.0).report(0, 0.5, Camera(128, 128))
+    Track(model, tried, Box(0, 0, 1, 1), 0.0).report(0, 0.5, Intrinsics(128, 128))
     HogDetector(model.detector).scan(frame, 1.0)
     yield 1.0

@@ -8,7 +8,7 @@ from scipy.linalg import solve
 
 from ..fitting.aam_classic import AppearanceLevel, estimate, sample_grey
 from ..fitting.views import N_POSE, pose_change
-from ..geometry.warp import Frame
+from ..geometry.warp import WarpMesh
 from ..statistics.combined import CombinedModel
 from ..statistics.pca import Pca
 from ..statistics.shape import ShapeModel
@@ -37,13 +37,13 @@ def train_aam_classic(
     for size, n_shape_modes, n_texture_modes, *spreads in LEVELS:
         model = _combined_model(
             shape,
-            Frame.around(shape.mean, triangles, size),
+            WarpMesh.around(shape.mean, triangles, size),
             size,
             variants[:MAX_TEXTURES],
             n_shape_modes,
             n_texture_modes,
         )
-        n_pixels = len(model.texture.frame.inside)
+        n_pixels = len(model.texture.mesh.inside)
         gram = np.zeros((n_pixels, n_pixels), np.float32)
         moments = np.zeros((n_pixels, N_POSE + model.pca.n_modes), np.float32)
         for done in range(0, n_displacements, CHUNK):
@@ -63,7 +63,7 @@ def train_aam_classic(
 
 def _combined_model(
     shape: ShapeModel,
-    frame: Frame,
+    mesh: WarpMesh,
     size: int,
     variants: Sequence[Variant],
     n_shape_modes: int,
@@ -71,11 +71,11 @@ def _combined_model(
 ) -> CombinedModel:
     textures = np.array(
         [
-            sample_grey(frame, size, v.pyramid, v.points, shape.pose_of(v.points).scale)
+            sample_grey(mesh, size, v.pyramid, v.points, shape.pose_of(v.points).scale)
             for v in variants
         ]
     )
-    texture = TextureModel.of(frame, Pca.fit(textures, share=0.9, max_modes=n_texture_modes))
+    texture = TextureModel.of(mesh, Pca.fit(textures, share=0.9, max_modes=n_texture_modes))
     shape_params = shape.params_of(np.array([variant.points for variant in variants]))
     return CombinedModel.fit(
         texture, shape_params[:, :n_shape_modes], texture.pca.project(textures)

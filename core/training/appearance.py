@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..geometry.warp import Frame
+from ..geometry.warp import WarpMesh
 from ..statistics.combined import CombinedModel
 from ..statistics.pca import Pca
 from ..statistics.shape import ShapeModel
@@ -19,10 +19,10 @@ MAX_PICTURES = 2000
 
 
 def train_appearance(
-    shape: ShapeModel, frame: Frame, pictures: Iterable[tuple[Image, Points]]
+    shape: ShapeModel, mesh: WarpMesh, pictures: Iterable[tuple[Image, Points]]
 ) -> CombinedModel:
     """Learn from BGR pictures with their landmarks."""
-    sampled = ((*sample_colour(frame, image, points), points) for image, points in pictures)
+    sampled = ((*sample_colour(mesh, image, points), points) for image, points in pictures)
     textures, lightings, shapes = map(np.array, zip(*sampled, strict=True))
-    texture = TextureModel.of(frame, Pca.fit(textures, share=SHARE, max_modes=MAX_MODES), lightings)
+    texture = TextureModel.of(mesh, Pca.fit(textures, share=SHARE, max_modes=MAX_MODES), lightings)
     return CombinedModel.fit(texture, shape.params_of(shapes), texture.pca.project(textures))

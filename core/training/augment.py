@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from ..geometry.box import Box
 from ..geometry.pyramid import Pyramid
-from ..geometry.warp import Frame
+from ..geometry.warp import WarpMesh
 from ..model.scheme import Scheme
 from ..support.arrays import Array, Image, Points
 from .samples import Sample
@@ -110,8 +110,8 @@ def close_lids(
     closed[upper] += 0.85 * gap
     closed[lower] -= 0.15 * gap
     moved = triangles[np.isin(triangles, scheme.lids).any(1)]
-    frame = Frame(closed, moved, image.shape[1], image.shape[0])
-    return np.where(frame.mask, frame.sample(image, points), image), closed
+    mesh = WarpMesh(closed, moved, image.shape[1], image.shape[0])
+    return np.where(mesh.mask, mesh.sample(image, points), image), closed
 
 
 def _stretch(image: Image, points: Points, size: float, rng: Generator) -> tuple[Image, Points]:

@@ -12,7 +12,7 @@ from ..geometry.mesh import delaunay, spread
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array
 from .learner import WINDOW, Examples, Weights, descend
-from .variant_set import Bank, Starts
+from .variant_set import StartErrors, VariantSet
 
 OWN_SHARE = 0.5
 """This share of starts keeps mostly its own error. The rest mostly take another picture's, since
@@ -31,7 +31,7 @@ class CascadeTrainer:
     """Grows the levels of one fast fitter."""
 
     def __init__(
-        self, shape: ShapeModel, starts: Starts, rng: Generator, *, shape_free: bool
+        self, shape: ShapeModel, starts: StartErrors, rng: Generator, *, shape_free: bool
     ) -> None:
         self.levels: list[Level] = []
         self.weights: list[Weights] = []
@@ -43,20 +43,25 @@ class CascadeTrainer:
         return [Predictor(self._shape, level) for level in self.levels]
 
     def add_level(
-        self, bank: Bank, size: int, n_regions: int, n_steps: int, tick: Callable[[float], None]
+        self,
+        variants: VariantSet,
+        size: int,
+        n_regions: int,
+        n_steps: int,
+        tick: Callable[[float], None],
     ) -> None:
-        """Train the next level on `bank`."""
+        """Train the next level on `variants`."""
         shape, rng = self._shape, self._rng
         triangles = (
             delaunay(np.vstack([shape.mean, ring(shape, size)])) if self._shape_free else None
         )
         layout = Layout(size, spread(shape.mean, n_regions), triangles)
-        view, draw_states = layout.view(shape), self._state_source(bank)
+        view, draw_states = layout.view(shape), self._state_source(variants)
 
         def draw(count: int) -> Examples:
-            rows = rng.integers(len(bank), size=count)
+            rows = rng.integers(len(variants), size=count)
             states = draw_states(rows)
-            return bank.examples(view, rows, states, bank.corrections(rows, states))
+            return variants.examples(view, rows, states, variants.corrections(rows, states))
 
         window = draw(WINDOW)
         # The network works in units of a typical miss, along directions of unit length.
@@ -78,15 +83,17 @@ class CascadeTrainer:
         self.weights.append(weights)
         self.levels.append(Level(layout, mean, weights.network(mean, unit * gains), unit))
 
-    def _state_source(self, bank: Bank) -> Callable[[Array], Array]:
-        rng, everyone = self._rng, np.arange(len(bank))
+    def _state_source(self, variants: VariantSet) -> Callable[[Array], Array]:
+        rng, everyone = self._rng, np.arange(len(variants))
 
         def first(rows: Array) -> Array:
-            return bank.mean_shapes(rows, self._starts.draw(len(rows), rng))
+            return variants.mean_shapes(rows, self._starts.draw(len(rows), rng))
 
         if not self.levels:
             return first
-        errors = bank.errors(everyone, bank.fitted(everyone, first(everyone), self.predictors))
+        errors = variants.errors(
+            everyone, variants.fitted(everyone, first(everyone), self.predictors)
+        )
 
         def later(rows: Array) -> Array:
             size = (len(rows), 1)
@@ -98,7 +105,9 @@ class CascadeTrainer:
                 * rng.uniform(0.5, 1.5, size)
                 * rng.choice((-1, 1), size)
             )
-            return bank.displaced(rows, own * errors[rows] + other * rng.choice(errors, len(rows)))
+            return variants.displaced(
+                rows, own * errors[rows] + other * rng.choice(errors, len(rows))
+            )
 
         return later
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..datasets.annotations import read_dataset
 from ..geometry.mesh import delaunay
-from ..geometry.warp import Frame
+from ..geometry.warp import WarpMesh
 from ..media.images import read_image
 from ..model.model import Model
 from ..statistics.lda import Lda
@@ -62,10 +62,8 @@ def class_parameters(model: Model, pictures: Iterable[Labelled]) -> tuple[Array,
     )
     if shapes.shape[1] != shape.n_points:
         shape = ShapeModel.fit(shapes, share=0.99)
-        frame = Frame.around(shape.mean, delaunay(shape.mean), SIZE)
-        appearance = train_appearance(
-            shape, frame, ((crop.colour(), crop.points) for crop in crops)
-        )
+        mesh = WarpMesh.around(shape.mean, delaunay(shape.mean), SIZE)
+        appearance = train_appearance(shape, mesh, ((crop.colour(), crop.points) for crop in crops))
     textures = np.array(
         [Synthesis.of(appearance.texture, c.colour(), c.points).params for c in crops]
     )

@@ -12,7 +12,7 @@ from ..geometry.pose import as_complex, as_points
 from ..support.arrays import Array
 from .cascade_trainer import CascadeTrainer
 from .learner import WINDOW, Examples, descend
-from .variant_set import Bank, Starts
+from .variant_set import StartErrors, VariantSet
 
 LEVEL = 1
 """The confidence looks as this level of `asm` does, and begins from its experts."""
@@ -37,23 +37,23 @@ def _far_errors(count: int, rng: Generator) -> Array:
 
 
 def finished_fits(
-    bank: Bank, starts: Starts, trainer: CascadeTrainer, count: int, rng: Generator
+    variants: VariantSet, starts: StartErrors, trainer: CascadeTrainer, count: int, rng: Generator
 ) -> tuple[Array, Array]:
-    """Rows of `bank`, and the states in which fits of them ended."""
-    rows, predictors = rng.integers(len(bank), size=count), trainer.predictors
+    """Rows of `variants`, and the states in which fits of them ended."""
+    rows, predictors = rng.integers(len(variants), size=count), trainer.predictors
     far = rng.random((count, 1)) < FAR_SHARE
     errors = np.where(far, _far_errors(count, rng), starts.draw(count, rng))
-    states = bank.fitted(rows, bank.mean_shapes(rows, errors), predictors)
+    states = variants.fitted(rows, variants.mean_shapes(rows, errors), predictors)
     # A lost track is refitted in every frame, so it climbs onto what looks most like the object.
     again = np.flatnonzero(far[:, 0] & (rng.random(count) < 0.5))
     for _ in range(2):
         states[again, N_POSE:] = 0
-        states[again] = bank.fitted(rows[again], states[again], predictors)
+        states[again] = variants.fitted(rows[again], states[again], predictors)
     return rows, states
 
 
 def train_confidence(
-    bank: Bank,
+    variants: VariantSet,
     fits: Sequence[tuple[Array, Array]],
     asm: CascadeTrainer,
     n_steps: int,
@@ -62,10 +62,10 @@ def train_confidence(
 ) -> Level:
     """Learn the probability that a fit is on the object."""
     rows, states = (np.concatenate(part) for part in zip(*fits, strict=True))
-    distances = bank.distances(rows, states)
+    distances = variants.distances(rows, states)
     truth, pool = _probability(SHARPNESS * (BORDERLINE - distances)), np.arange(len(rows))
     layout = asm.levels[LEVEL].layout
-    view = layout.view(bank.shape)
+    view = layout.view(variants.shape)
 
     def draw(count: int) -> Examples:
         chosen = rng.choice(pool, count)
@@ -73,7 +73,7 @@ def train_confidence(
         nudged[:, :N_POSE] += (
             rng.normal(0, JITTER, (count, N_POSE)) * np.abs(as_complex(nudged[:, :2]))[:, None]
         )
-        return bank.examples(view, rows[chosen], nudged, truth[chosen])
+        return variants.examples(view, rows[chosen], nudged, truth[chosen])
 
     def gradient(outputs: Array, _: Array, targets: Array) -> tuple[Array, float]:
         slope = np.zeros_like(outputs)
@@ -94,8 +94,8 @@ def train_confidence(
         )
         return Level(layout, mean, weights.network(mean, np.ones(N_OUTPUTS)))
 
-    first, lost = Predictor(bank.shape, train(0)), np.flatnonzero(distances > 2 * BORDERLINE)
-    doubts = [-first.predict(bank.pyramids[rows[k]], states[k])[0] for k in lost]
+    first, lost = Predictor(variants.shape, train(0)), np.flatnonzero(distances > 2 * BORDERLINE)
+    doubts = [-first.predict(variants.pyramids[rows[k]], states[k])[0] for k in lost]
     hard = lost[np.argsort(doubts)[: int(HARD_SHARE * len(lost))]]
     pool = np.concatenate([pool, hard.repeat(HARD_REPEATS)])
     return train(1)

@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from ..geometry.warp import Frame
+from ..geometry.warp import WarpMesh
 from ..model.model import Model
 from ..statistics.combined import CombinedModel
 from ..statistics.pca import Pca
@@ -42,8 +42,8 @@ def personalise(model: Model, seen: Sequence[Synthesis]) -> Model:
     if model.scheme.mirror_pairs:
         borrowed.append(MIRROR_WEIGHT * _moved(general, own, lambda grid: grid[:, ::-1]))
     whole = _factor(Pca.of_factor(mean, np.vstack([own, *borrowed])))
-    pca = Pca.of_factor(mean, _localised(whole, general.frame), max_modes=MAX_MODES)
-    texture = TextureModel.of(general.frame, pca, [s.lighting for s in seen])
+    pca = Pca.of_factor(mean, _localised(whole, general.mesh), max_modes=MAX_MODES)
+    texture = TextureModel.of(general.mesh, pca, [s.lighting for s in seen])
     shape_params = model.shape.params_of(np.array([s.points for s in seen]))
     appearance = CombinedModel.fit(texture, shape_params, pca.project(textures))
     return replace(model, appearance=appearance, card=replace(model.card, personal=True))
@@ -56,7 +56,7 @@ def _factor(pca: Pca) -> Array:
 
 def _moved(model: TextureModel, textures: Array, move: Callable[[Array], Array]) -> Array:
     """Colour textures, with their pixels rearranged as `move` rearranges a picture."""
-    sources = model.frame.flatten(move(model.nearest))
+    sources = model.mesh.flatten(move(model.nearest))
     return textures.reshape(len(textures), -1, 3)[:, sources].reshape(textures.shape)
 
 
@@ -68,18 +68,18 @@ def _disturbances(model: TextureModel, mean: Array) -> Array:
     return np.vstack([SHIFT_WEIGHT * np.array(shifts), channels, channels * mean])
 
 
-def _localised(whole: Array, frame: Frame) -> Array:
+def _localised(whole: Array, mesh: WarpMesh) -> Array:
     """The rows of a factor, followed by its first rows within each neighbourhood."""
-    main, windows = whole[:N_LOCAL_MODES], _windows(frame)
+    main, windows = whole[:N_LOCAL_MODES], _windows(mesh)
     rows = np.empty((len(whole) + len(windows) * len(main), whole.shape[1]), np.float32)
     np.multiply(whole, WHOLE_WEIGHT, out=rows[: len(whole)])
     np.multiply(main, windows[:, None], out=rows[len(whole) :].reshape(len(windows), *main.shape))
     return rows
 
 
-def _windows(frame: Frame) -> Array:
+def _windows(mesh: WarpMesh) -> Array:
     """Smooth weights over a colour texture, one row for each neighbourhood. They sum to 1."""
-    pixels = np.argwhere(frame.mask) / (frame.height, frame.width)
+    pixels = np.argwhere(mesh.mask) / (mesh.height, mesh.width)
     ticks = (np.arange(N_WINDOWS) + 0.5) / N_WINDOWS
     centres = np.stack(np.meshgrid(ticks, ticks), -1).reshape(-1, 1, 2)
     weights = np.exp(-2 * np.square((pixels - centres) * N_WINDOWS).sum(2))

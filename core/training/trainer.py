@@ -16,7 +16,7 @@ from ..fitting.network import MAX_MODES
 from ..geometry.box import Box
 from ..geometry.mesh import contour_neighbours, triangulate
 from ..geometry.procrustes import procrustes
-from ..geometry.warp import Frame
+from ..geometry.warp import WarpMesh
 from ..model.face68 import FACE68
 from ..model.model import Card, Model
 from ..model.scheme import Scheme
@@ -31,10 +31,10 @@ from .augment import Variant, clutter, plain, vary
 from .cascade_trainer import CascadeTrainer
 from .confidence_trainer import finished_fits, train_confidence
 from .detection import calibrate, matching_box, train_detector
-from .factorisation import recover_solid
+from .factorisation import recover_shape_3d
 from .plan import LEVELS, Plan
 from .samples import Sample
-from .variant_set import Bank, Starts
+from .variant_set import StartErrors, VariantSet
 
 Progress = Callable[[str, float], None]
 """Takes what is being done and the share of all that is done. It may raise, to cancel."""
@@ -106,34 +106,34 @@ class _Training:
         detector_start, errors = (
             calibrate(shape, *zip(*found, strict=True)) if found else (box_start, box_errors)
         )
-        starts = Starts(np.vstack([errors, box_errors[: len(errors) // 2]]))
+        starts = StartErrors(np.vstack([errors, box_errors[: len(errors) // 2]]))
 
         aam, asm = (
             CascadeTrainer(shape, starts, self._rng(), shape_free=free) for free in (True, False)
         )
         for index, (size, n_regions) in enumerate(LEVELS, 1):
-            bank = Bank(shape, variants or self._variants())
+            varied = VariantSet(shape, variants or self._variants())
             variants = []
-            jobs = [partial(t.add_level, bank, size, n_regions, plan.n_steps) for t in (aam, asm)]
+            jobs = [partial(t.add_level, varied, size, n_regions, plan.n_steps) for t in (aam, asm)]
             self._together(f"Level {index} of {len(LEVELS)}", 0.04 + 0.0011 * size, *jobs)
-            del bank, jobs
+            del varied, jobs
 
-        bank = Bank(shape, self._variants(CLUTTER_SHARE))
+        varied = VariantSet(shape, self._variants(CLUTTER_SHARE))
         count = 4 * plan.n_variants
         fits = list(
             in_parallel(
-                lambda job: finished_fits(bank, starts, job[0], count, job[1]),
+                lambda job: finished_fits(varied, starts, job[0], count, job[1]),
                 [(aam, self._rng()), (asm, self._rng())],
             )
         )
         confidence, (asm_classic, aam_classic, colour) = self._together(
             "Confidence and the classic fitters",
             1 - self._done,
-            partial(train_confidence, bank, fits, asm, plan.n_confidence_steps, self._rng()),
+            partial(train_confidence, varied, fits, asm, plan.n_confidence_steps, self._rng()),
             partial(self._train_classic, shape, self._rng()),
         )
         is_face68 = shape.n_points == FACE68.n_points and self._scheme.lids == FACE68.lids
-        solid = recover_solid(self._shapes) if is_face68 else None
+        mean_shape_3d = recover_shape_3d(self._shapes) if is_face68 else None
         self._progress("Done", 1.0)
         return Model(
             self._card,
@@ -148,7 +148,7 @@ class _Training:
             detector_start,
             box_start,
             detector,
-            solid,
+            mean_shape_3d,
         )
 
     def _detect(self) -> tuple[Array | None, list[tuple[Box, Array]]]:
@@ -202,9 +202,9 @@ class _Training:
             shape, self._triangles, variants, self._plan.n_displacements, rng, tick
         )
         del variants
-        frame = Frame.around(shape.mean, self._triangles, appearance.SIZE)
+        mesh = WarpMesh.around(shape.mean, self._triangles, appearance.SIZE)
         pictures = ((s.colour(), s.points) for s in self._samples[: appearance.MAX_PICTURES])
-        return profiles, levels, appearance.train_appearance(shape, frame, pictures)
+        return profiles, levels, appearance.train_appearance(shape, mesh, pictures)
 
     def _rng(self) -> Generator:
         return np.random.default_rng(self._seeds.spawn(1)[0])

@@ -32,7 +32,7 @@ def _joined(factors: Array, shifts: Array, params: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Starts:
+class StartErrors:
     """The errors of first poses, as rows of a step (see `advance`) away from the true pose."""
 
     box_errors: Array
@@ -45,7 +45,7 @@ class Starts:
         return np.where(detected, rng.choice(self.box_errors, count) + 0.2 * drift, drift)
 
 
-class Bank:
+class VariantSet:
     """Variants, with the state that fits each one's landmarks best."""
 
     def __init__(self, shape: ShapeModel, variants: Sequence[Variant]) -> None:

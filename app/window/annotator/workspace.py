@@ -148,7 +148,7 @@ class AnnotatorWorkspace(QWidget):
             )
             return
         with self._session.reporting():
-            page = self.document.add_picture(result.shot.image)
+            page = self.document.add_picture(result.frame.image)
             if result.faces and self.document.n_points in (None, len(result.faces[0].points)):
                 page.states = [Marks(result.faces[0].points)]
             self.list.addItem(page.title)

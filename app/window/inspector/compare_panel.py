@@ -45,7 +45,7 @@ class ComparePanel(InspectorPanel):
         draw_shape(sketch, model.scheme, fit.points)
         sketch.badge(6, 6, f"{METHOD_NAMES[method]} · {len(inspection.steps) - 1} steps")
         error = inspection.error(fit.points)
-        words = f"confidence {model.judge.confidence(inspection.pyramid, fit):.2f}"
+        words = f"confidence {model.confidence_model.confidence(inspection.pyramid, fit):.2f}"
         sketch.badge(
             6,
             self._views[0].height() - 28,

@@ -5,7 +5,7 @@ from pathlib import Path
 from ....core.datasets.annotations import annotated_points
 from ....core.fitting.trace import DEFAULT_OPTIONS
 from ....core.geometry.pose import Pose
-from ....core.inspection.history import Moment
+from ....core.inspection.history import PastFit
 from ....core.inspection.traced_fit import Inspection, Scene
 from ....core.media.demo import Demo, render
 from ....core.media.images import read_image
@@ -38,29 +38,29 @@ def picture_inspection(model: Model, method: str, path: Path) -> Inspection:
 
 def live_inspection(result: Result, *, synthetic: bool) -> Inspection:
     """The frame on screen, from the start that the tracker used."""
-    shot, model = result.shot, result.settings.model
-    start = result.attempt.start if result.attempt else _centred(shot.image.shape)
-    truth = Demo(model).truth(shot.index)[0] if synthetic else None
-    if shot.path and result.attempt:
-        truth = annotated_points(shot.path, shot.image, result.attempt.fit.points)
+    frame, model = result.frame, result.settings.model
+    start = result.attempt.start if result.attempt else _centred(frame.image.shape)
+    truth = Demo(model).truth(frame.index)[0] if synthetic else None
+    if frame.path and result.attempt:
+        truth = annotated_points(frame.path, frame.image, result.attempt.fit.points)
     title = (
-        shot.path.name
-        if shot.path
-        else f"{'Synthetic frame' if synthetic else 'Frame'} {shot.index + 1}"
+        frame.path.name
+        if frame.path
+        else f"{'Synthetic frame' if synthetic else 'Frame'} {frame.index + 1}"
     )
     options = result.attempt.options if result.attempt else DEFAULT_OPTIONS
     return Inspection(
-        model, result.settings.method, Scene(title, shot.image, start, truth), options
+        model, result.settings.method, Scene(title, frame.image, start, truth), options
     )
 
 
-def moment_inspection(moment: Moment, *, synthetic: bool) -> Inspection:
+def past_inspection(past: PastFit, *, synthetic: bool) -> Inspection:
     """A remembered frame."""
-    truth = Demo(moment.model).truth(moment.index)[0] if synthetic else None
-    title = f"{'Synthetic frame' if synthetic else 'Frame'} {moment.index + 1}" + (
-        "" if moment.held else " (lost)"
+    truth = Demo(past.model).truth(past.index)[0] if synthetic else None
+    title = f"{'Synthetic frame' if synthetic else 'Frame'} {past.index + 1}" + (
+        "" if past.held else " (lost)"
     )
-    return moment.inspection(title, truth)
+    return past.inspection(title, truth)
 
 
 def _centred(shape: tuple[int, ...]) -> Pose:

@@ -52,7 +52,7 @@ class WarpPanel(InspectorPanel):
     def refresh(self) -> None:
         self._inspection = inspection = self.state.inspection
         mean, points = (
-            inspection.model.appearance.texture.frame,
+            inspection.model.appearance.texture.mesh,
             inspection.steps[self.state.index].fit.points,
         )
         self._frames = replace(mean, vertices=points), mean

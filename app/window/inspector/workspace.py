@@ -8,8 +8,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from ....core.inspection.history import Moment
-from ....core.support.files import Outputs
+from ....core.inspection.history import PastFit
+from ....core.support.files import OverwriteGuard
 from ....core.tracking.result import Result
 from ...drawing.trace_export import export_trace, trace_paths
 from ..controls import Slider, button, card, column, holder, row, shortcut
@@ -23,7 +23,7 @@ from .matching_panel import MatchingPanel
 from .options_bar import OptionsBar
 from .plots_panel import PlotsPanel
 from .response_panel import ResponsePanel
-from .scenes import demo_inspection, live_inspection, moment_inspection, picture_inspection
+from .scenes import demo_inspection, live_inspection, past_inspection, picture_inspection
 from .state import InspectorState
 from .warp_panel import WarpPanel
 
@@ -48,7 +48,7 @@ class InspectorWorkspace(QWidget):
         self.state = state = InspectorState(
             session, demo_inspection(session.model, session.preferences.method)
         )
-        self._moments: Sequence[Moment] = ()
+        self._past_fits: Sequence[PastFit] = ()
         self._synthetic = False
         self._loading, self._saving = (
             Task(self, session.warned.emit),
@@ -116,11 +116,11 @@ class InspectorWorkspace(QWidget):
         session.model_changed.connect(self._use_model)
         self._refresh()
 
-    def freeze(self, result: Result, moments: Sequence[Moment], *, synthetic: bool) -> None:
+    def freeze(self, result: Result, past_fits: Sequence[PastFit], *, synthetic: bool) -> None:
         """Inspect a live frame, with the frames that led up to it."""
-        self._remember(moments)
+        self._remember(past_fits)
         self._synthetic = synthetic
-        if result.attempt is None and moments:
+        if result.attempt is None and past_fits:
             self._recall(0)
         else:
             self.state.load(live_inspection(result, synthetic=synthetic))
@@ -139,7 +139,7 @@ class InspectorWorkspace(QWidget):
             stem for stem in stems if not any(path.exists() for path in trace_paths(folder, stem))
         )
         with self._session.reporting():
-            Outputs((), force=False).claim(trace_paths(folder, stem))
+            OverwriteGuard((), force=False).claim(trace_paths(folder, stem))
             self._saving.run(
                 lambda: export_trace(inspection, folder, stem),
                 lambda _: self._session.said.emit(f"Wrote {stem}-* to {folder}"),
@@ -149,21 +149,21 @@ class InspectorWorkspace(QWidget):
         self._play.setChecked(False)
         self._timer.stop()
 
-    def _remember(self, moments: Sequence[Moment]) -> None:
+    def _remember(self, past_fits: Sequence[PastFit]) -> None:
         self._loading.cancel()
-        self._moments = moments[::-1]
-        self.history.set_range(0, max(len(moments) - 1, 0))
+        self._past_fits = past_fits[::-1]
+        self.history.set_range(0, max(len(past_fits) - 1, 0))
         self.history.show_value(0)
-        self._past.setVisible(len(moments) > 1)
+        self._past.setVisible(len(past_fits) > 1)
         self._loss.setEnabled(self._last_loss() is not None)
 
     def _last_loss(self) -> int | None:
-        pairs = enumerate(pairwise(self._moments))
+        pairs = enumerate(pairwise(self._past_fits))
         return next((ago for ago, (now, before) in pairs if before.held and not now.held), None)
 
     def _recall(self, ago: float) -> None:
-        if self._moments:
-            self.state.load(moment_inspection(self._moments[int(ago)], synthetic=self._synthetic))
+        if self._past_fits:
+            self.state.load(past_inspection(self._past_fits[int(ago)], synthetic=self._synthetic))
 
     def _recall_loss(self) -> None:
         self.history.show_value(self._last_loss() or 0)

@@ -52,7 +52,7 @@ class FaceLearner(QObject):
         result, seen = self._session.result, self._seen
         if seen is None or result is None or not result.faces:
             return
-        face, timestamp = result.faces[0], result.shot.timestamp
+        face, timestamp = result.faces[0], result.frame.timestamp
         if face.id != self._id:
             self._id = face.id
             seen.clear()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from ....core.fitting.methods import Method
 from ...names import METHOD_NAMES
-from ...overlays import Layer
+from ...overlays import Overlay
 from ..controls import STRETCH, Slider, button, card, check, column, label, row, scrolling
 from ..session import Session
 from .learning import FaceLearner
@@ -19,13 +19,13 @@ _METHOD_TIPS = {
     Method.AAM_CLASSIC: "The textbook AAM: fit from δg",
     Method.ASM_CLASSIC: "The textbook ASM: fit from profiles",
 }
-_LAYERS = {
-    Layer.LANDMARKS: ("Landmarks", "Show the landmarks", "L"),
-    Layer.CONTOURS: ("Contours", "Show the contours", "C"),
-    Layer.MESH: ("Mesh", "Show the mesh", "M"),
-    Layer.BOX: ("Detector box", "Show the box that the track started from", "B"),
-    Layer.TEXTURE: ("Texture", "Show the synthesized texture", "T"),
-    Layer.MEASURES: ("Measures", "Show head pose, eyes and mouth", "H"),
+_OVERLAYS = {
+    Overlay.LANDMARKS: ("Landmarks", "Show the landmarks", "L"),
+    Overlay.CONTOURS: ("Contours", "Show the contours", "C"),
+    Overlay.MESH: ("Mesh", "Show the mesh", "M"),
+    Overlay.BOX: ("Detector box", "Show the box that the track started from", "B"),
+    Overlay.TEXTURE: ("Texture", "Show the synthesized texture", "T"),
+    Overlay.MEASURES: ("Measures", "Show head pose, eyes and mouth", "H"),
 }
 _SLIDERS = {
     "opacity": ("Opacity", "The synthesized texture's opacity", (0, 1, 0.05), "{:.0%}"),
@@ -78,7 +78,7 @@ class Panel(QWidget):
         }
         self._layers = {
             layer: check(name, tip, partial(self._show_layer, layer), key)
-            for layer, (name, tip, key) in _LAYERS.items()
+            for layer, (name, tip, key) in _OVERLAYS.items()
         }
         self._mirror = check(
             "Mirror cameras",
@@ -149,7 +149,7 @@ class Panel(QWidget):
         self._session.update(**{key: int(value) if key == "max_faces" else value})
         self._refresh()
 
-    def _show_layer(self, layer: Layer, shown: bool) -> None:
+    def _show_layer(self, layer: Overlay, shown: bool) -> None:
         others = [name for name in self._session.preferences.layers if name != layer]
         self._session.update(layers=(*others, layer.value) if shown else tuple(others))
 

@@ -12,7 +12,7 @@ from ....core.media.camera import Camera, CameraMode
 from ....core.media.demo import Demo
 from ....core.media.opening import DEMO, camera_number, open_source
 from ....core.media.playback import Playback
-from ....core.media.sources import Kind, Source
+from ....core.media.sources import Source, SourceKind
 from ....core.pipeline.runner import Pipeline
 from ....core.support.errors import FacefitError
 from ....core.tracking.result import Result, Settings
@@ -51,14 +51,14 @@ class Player(QObject):
         return self.pipeline.source if self.pipeline else None
 
     @property
-    def kind(self) -> Kind | None:
+    def kind(self) -> SourceKind | None:
         """The kind of source that is playing."""
         return self.source.kind if self.source else None
 
     @property
     def path(self) -> Path | None:
         """The file or folder that is playing."""
-        return Path(self.spec) if self.kind in (Kind.VIDEO, Kind.PICTURES) else None
+        return Path(self.spec) if self.kind in (SourceKind.VIDEO, SourceKind.PICTURES) else None
 
     def settings(self) -> Settings:
         """How the preferences say to track."""
@@ -100,7 +100,7 @@ class Player(QObject):
         self._retire()
         if isinstance(source, Demo) and self._session.model.detector is not None:
             box = box or Box.around(source.truth(0)[0])  # its detector has not seen this backdrop
-        source = source if source.kind == Kind.CAMERA else Playback(source)
+        source = source if source.kind == SourceKind.CAMERA else Playback(source)
         source.notify = self._session.said.emit
         history = self.history = History()
 
@@ -140,7 +140,7 @@ class Player(QObject):
 
     def _use_model(self) -> None:
         self._configure()
-        if self.kind == Kind.DEMO:
+        if self.kind == SourceKind.DEMO:
             self.open(DEMO)
 
     def _failed(self, message: str) -> None:

@@ -7,13 +7,13 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from ....core.media.images import write_image
-from ....core.media.sources import Kind
+from ....core.media.sources import SourceKind
 from ....core.media.video_writer import check_video_name
 from ....core.outputs.sinks import CsvSink, Sink, VideoSink, sidecar_path
 from ....core.pipeline.writer import Writer
 from ....core.support.arrays import Image
 from ....core.support.errors import require
-from ....core.support.files import Outputs
+from ....core.support.files import OverwriteGuard
 from ....core.tracking.result import Result
 from ...drawing.overlay import annotated
 from ..session import Session
@@ -89,7 +89,7 @@ class Recorder(QObject):
         """Track every frame of the open file in the background, as `facefit track` does."""
         with self._session.reporting():
             require(
-                self._player.kind not in (None, Kind.CAMERA),
+                self._player.kind not in (None, SourceKind.CAMERA),
                 "A camera has no end to export to. Record it instead.",
             )
             require(not self._export.running, "An export is running already.")
@@ -145,9 +145,9 @@ class Recorder(QObject):
     def _claim(self, kind: str, path: Path) -> None:
         busy = [Path(writer.sink.name) for writer in (*self._writers.values(), *self._closing)]
         inputs = [*busy, *filter(None, (self._player.path, self._session.model_path))]
-        if (result := self._session.result) and result.shot.path:
-            inputs.append(result.shot.path)
-        Outputs(inputs, force=True).claim([path])
+        if (result := self._session.result) and result.frame.path:
+            inputs.append(result.frame.path)
+        OverwriteGuard(inputs, force=True).claim([path])
         if kind == VIDEO:
             check_video_name(path)
         elif kind == CSV:
@@ -157,7 +157,7 @@ class Recorder(QObject):
             )
 
     def _drawer(self) -> Callable[[Result], Image]:
-        synthetic = self._player.kind == Kind.DEMO
+        synthetic = self._player.kind == SourceKind.DEMO
 
         def draw(result: Result) -> Image:  # on a writer's thread
             chosen = self._session.preferences

@@ -47,12 +47,12 @@ class RollingPlots(QWidget):
                     face.eye_right or 0.0,
                     face.mouth_open or 0.0,
                 ]
-        self._rows.append([result.shot.taken_at, *values, *[np.nan] * (8 - len(values))])
-        while result.shot.taken_at - self._rows[0][0] > SECONDS:
+        self._rows.append([result.frame.taken_at, *values, *[np.nan] * (8 - len(values))])
+        while result.frame.taken_at - self._rows[0][0] > SECONDS:
             self._rows.popleft()
         self._n_stale = len(_PLOTS)
         for plot in self._cards[1:]:
-            plot.setVisible(result.settings.model.solid is not None)
+            plot.setVisible(result.settings.model.mean_shape_3d is not None)
 
     def redraw(self) -> None:
         """Update the next plot."""

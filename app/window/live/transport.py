@@ -46,11 +46,15 @@ class Transport(QWidget):
         for widget in self._seeking:
             widget.setEnabled(playback is not None and playback.n_frames != 1)
         name = (
-            result.shot.path.name if result and result.shot.path else source.name if source else ""
+            result.frame.path.name
+            if result and result.frame.path
+            else source.name
+            if source
+            else ""
         )
         self._name.setText(name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 1]}…")
         self._play.setText("Play" if playback and playback.paused else "Pause")
-        index = result.shot.index if result else 0
+        index = result.frame.index if result else 0
         if isinstance(source, Camera):
             self._position.setText(str(source.granted or "Connecting…"))
         elif playback and not self._slider.isSliderDown():
@@ -68,7 +72,7 @@ class Transport(QWidget):
     def _step(self, frames: int) -> None:
         if (playback := self._playback) and (result := self._session.result):
             playback.paused = True
-            playback.seek(result.shot.index + frames)
+            playback.seek(result.frame.index + frames)
 
     def _seek(self, index: int) -> None:
         if playback := self._playback:

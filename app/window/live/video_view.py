@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 
 from ....core.geometry.box import Box
-from ....core.media.sources import Kind
+from ....core.media.sources import SourceKind
 from ....core.support.arrays import Points
 from ....core.tracking.tracker import State, Tracker
 from ...drawing.colours import ORANGE, SKY, WHITE, YELLOW
@@ -34,7 +34,7 @@ class VideoView(Canvas):
         self._band: list[Points] = []
         self.painted: deque[tuple[float, float, float]] = deque(maxlen=120)
         """For recent frames: when each was painted, how long that took, and its age by then."""
-        self._last_shot: object = None
+        self._last_frame: object = None
         self.setAccessibleName("Video")
         shortcut(self, "N", lambda: player.command(Tracker.choose_next), "Track the next face")
         shortcut(self, "G", self._start_in_the_middle, "Start on what fills two thirds of the view")
@@ -48,14 +48,14 @@ class VideoView(Canvas):
 
     def _refresh(self) -> None:
         result = self.session.result
-        self.mirrored = self.session.preferences.mirror and self._player.kind == Kind.CAMERA
-        self.set_home(bounds_of(result.shot.image) if result else None)
+        self.mirrored = self.session.preferences.mirror and self._player.kind == SourceKind.CAMERA
+        self.set_home(bounds_of(result.frame.image) if result else None)
 
     def _paint(self, sketch: Sketch) -> None:
         if (result := self.session.result) is None:
             return
         began, chosen = time.perf_counter(), self.session.preferences
-        sketch.picture(result.shot.image)
+        sketch.picture(result.frame.image)
         draw_overlays(sketch, result, chosen.layers, chosen.opacity)
         if len(self._band) == 2:
             sketch.outline(Box.around(np.array(self._band)).corners, YELLOW, dashed=True)
@@ -64,7 +64,7 @@ class VideoView(Canvas):
         badges = {
             f"● {result.state.capitalize()}  {confidences}".strip(): _STATE_COLOURS[result.state]
         }
-        if self._player.kind == Kind.DEMO:
+        if self._player.kind == SourceKind.DEMO:
             badges[SYNTHETIC] = YELLOW
         if self._recorder.is_recording(CSV) or self._recorder.is_recording(VIDEO):
             badges["● Recording"] = ORANGE
@@ -77,9 +77,9 @@ class VideoView(Canvas):
                 self.height() - 32 * sketch.weight,
                 f"Learning {progress:.0%} · turn your head, talk, smile and blink",
             )
-        if result.shot is not self._last_shot:
-            self._last_shot, now = result.shot, time.perf_counter()
-            self.painted.append((now, now - began, now - result.shot.taken_at))
+        if result.frame is not self._last_frame:
+            self._last_frame, now = result.frame, time.perf_counter()
+            self.painted.append((now, now - began, now - result.frame.taken_at))
 
     def pressed(self, at: Points) -> None:
         self._band = [at]

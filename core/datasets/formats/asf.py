@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...support.errors import require
-from .record import Fault, Record, as_shape, attempt, fields, number, numbered_lines
+from .record import Fault, Record, as_shape, fields, number, numbered_lines, record_or_fault
 
 _N_FIELDS = 7
 
 
 def read(path: Path) -> Iterator[Record | Fault]:
     """The file's one record."""
-    yield attempt(1, _record, list(numbered_lines(path)))
+    yield record_or_fault(1, _record, list(numbered_lines(path)))
 
 
 def _record(lines: list[tuple[int, str]]) -> Record:

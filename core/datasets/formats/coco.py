@@ -12,10 +12,10 @@ from .record import (
     NotAnnotations,
     Record,
     as_shape,
-    attempt,
     number,
     parse_json,
     read_text,
+    record_or_fault,
 )
 
 
@@ -29,7 +29,7 @@ def read(path: Path) -> Iterator[Record | Fault]:
     lines = _lines_of('"image_id"', text)
     for annotation in document["annotations"]:
         line = next(lines, 1)
-        yield attempt(line, _record, line, annotation, images, categories)
+        yield record_or_fault(line, _record, line, annotation, images, categories)
 
 
 def _by_id(entries: Any) -> dict[str, Any]:

@@ -15,7 +15,16 @@ from ...support.arrays import Points
 from ...support.errors import require
 from ...support.files import natural_order
 from ...support.limits import MAX_POINTS
-from .record import HIDDEN, Fault, LineError, NotAnnotations, Record, as_shape, attempt, number
+from .record import (
+    HIDDEN,
+    Fault,
+    LineError,
+    NotAnnotations,
+    Record,
+    as_shape,
+    number,
+    record_or_fault,
+)
 
 
 @dataclass
@@ -66,7 +75,7 @@ def read(path: Path) -> Iterator[Record | Fault]:
         raise NotAnnotations("not a dlib dataset: no box has parts")
     for box in collector.boxes:
         if not box.ignored:
-            yield attempt(box.line, _record, box, names)
+            yield record_or_fault(box.line, _record, box, names)
 
 
 def _record(box: _Box, names: list[str]) -> Record:

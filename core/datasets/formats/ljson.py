@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...support.errors import require
-from .record import HIDDEN, Fault, Record, as_shape, attempt, number, parse_json, read_text
+from .record import HIDDEN, Fault, Record, as_shape, number, parse_json, read_text, record_or_fault
 
 
 def read(path: Path) -> Iterator[Record | Fault]:
@@ -14,7 +14,7 @@ def read(path: Path) -> Iterator[Record | Fault]:
     groups = document.get("groups", {"": document})
     require(isinstance(groups, dict), "`groups` is not a mapping")
     for group in groups.values():
-        yield attempt(1, _record, group)
+        yield record_or_fault(1, _record, group)
 
 
 def _record(group: Any) -> Record:

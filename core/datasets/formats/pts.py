@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...support.arrays import Points
-from .record import Fault, Record, as_shape, attempt, numbered_lines, pair
+from .record import Fault, Record, as_shape, numbered_lines, pair, record_or_fault
 
 _STARTS_WITH_NUMBER = re.compile(r"[-+.]?\d|nan\b|-?inf\b", re.IGNORECASE)
 
 
 def read(path: Path) -> Iterator[Record | Fault]:
     """The file's one record."""
-    yield attempt(1, _record, list(numbered_lines(path)))
+    yield record_or_fault(1, _record, list(numbered_lines(path)))
 
 
 def _record(lines: list[tuple[int, str]]) -> Record:

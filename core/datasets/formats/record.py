@@ -50,7 +50,7 @@ class LineError(FacefitError):
         self.line = line
 
 
-def attempt(line: int, build: Callable[..., Record], *args: Any) -> Record | Fault:
+def record_or_fault(line: int, build: Callable[..., Record], *args: Any) -> Record | Fault:
     """Build one record, or say what is wrong with it."""
     try:
         record = build(*args)

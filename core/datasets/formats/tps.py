@@ -4,7 +4,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...support.errors import require
-from .record import HIDDEN, Fault, NotAnnotations, Record, as_shape, attempt, numbered_lines, pair
+from .record import (
+    HIDDEN,
+    Fault,
+    NotAnnotations,
+    Record,
+    as_shape,
+    numbered_lines,
+    pair,
+    record_or_fault,
+)
 
 
 def read(path: Path) -> Iterator[Record | Fault]:
@@ -18,7 +27,7 @@ def read(path: Path) -> Iterator[Record | Fault]:
     if not blocks:
         raise NotAnnotations("no LM= line")
     for block in blocks:
-        yield attempt(block[0][0], _record, block)
+        yield record_or_fault(block[0][0], _record, block)
 
 
 def _keyword(text: str) -> tuple[str, str]:

@@ -20,9 +20,9 @@ from .record import (
     NotAnnotations,
     Record,
     as_shape,
-    attempt,
     number,
     read_text,
+    record_or_fault,
 )
 
 _SEPARATORS = ",;\t|"
@@ -49,7 +49,7 @@ def read(path: Path) -> Iterator[Record | Fault]:
             if "".join(row).strip() and not (
                 row[0].startswith("#") and len(row) < len(columns.pairs)
             ):
-                yield attempt(line, _record, line, [cell.strip() for cell in row], columns)
+                yield record_or_fault(line, _record, line, [cell.strip() for cell in row], columns)
     except csv.Error as error:
         raise LineError(start + 1 + rows.line_num, f"not valid CSV: {error}") from error
 

@@ -16,6 +16,7 @@ from facefit.core.datasets.annotations import read_dataset
 from facefit.core.geometry.pose import Pose
 from facefit.core.media.demo import Demo
 from facefit.core.media.video_file import VideoFile
+from facefit.core.model.model_file import model_id
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
@@ -73,9 +74,9 @@ def test_track_writes_csv_json_lines_video_and_snapshots(facefit, model, clip, t
         assert np.degrees([row["pose_Rx"], row["pose_Ry"], row["pose_Rz"]]) == pytest.approx(
             [face["head"][k] for k in ("pitch", "yaw", "roll")], abs=0.02
         )
-    assert json.loads((tmp_path / "a.json").read_text())["model_id"] == model.fingerprint
+    assert json.loads((tmp_path / "a.json").read_text())["model_id"] == model_id(model)
     drawn = list(iter(VideoFile(tmp_path / "a.mp4").read, None))
-    assert [shot.timestamp for shot in drawn] == pytest.approx(
+    assert [frame.timestamp for frame in drawn] == pytest.approx(
         [row["timestamp"] for row in rows], abs=2e-3
     )
     x, y = np.rint(points_of(rows[15])[8]).astype(int)

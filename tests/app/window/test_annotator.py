@@ -75,7 +75,7 @@ def test_an_edit_stands_in_for_the_original_which_is_untouched(window, annotate,
 
 
 def test_the_live_frame_is_added_only_when_asked(window, annotate, kites, until):
-    annotator, shown = annotate(kites), window.session.result.shot.image
+    annotator, shown = annotate(kites), window.session.result.frame.image
     press(window, "A")
     assert np.array_equal(cv2.imread(str(annotator.document.pages[-1].image)), shown)
 

@@ -78,7 +78,7 @@ def test_stepping_playing_picking_and_dragging(window, until):
 def test_pointing_at_a_pixel_gives_its_weights(window):
     press(window, "Ctrl+2", "T", "T", "T")
     panel, inspection = window.inspector.findChild(WarpPanel), window.inspector.state.inspection
-    corners = inspection.model.appearance.texture.frame.triangles[40]
+    corners = inspection.model.appearance.texture.mesh.triangles[40]
     panel.point_at(IMAGE, np.array([0.2, 0.3, 0.5]) @ inspection.fit.points[corners])
     assert (
         "Triangle 40" in panel.readout.text() and "α 0.20  β 0.30  γ 0.50" in panel.readout.text()

@@ -30,7 +30,7 @@ def test_with_no_camera_it_says_so_and_tracks_the_demo(open_window, model):
     window = open_window()
     result = window.session.result
     assert "No camera" in window.warning.text() and window.warning.isVisible()
-    assert error(model, result.faces[0].points, Demo(model).truth(result.shot.index)[0]) < 3
+    assert error(model, result.faces[0].points, Demo(model).truth(result.frame.index)[0]) < 3
 
 
 def test_keys_switch_the_method_without_losing_the_track(window, until):
@@ -55,10 +55,10 @@ def test_a_dropped_video_pauses_and_steps(window, clip, until, qtbot):
     until(lambda: window.live.player.spec == str(clip) and window.session.result)
     pause(window, until, qtbot)
     window.live.player.source.seek(12)
-    until(lambda: window.session.result.shot.index == 12)
+    until(lambda: window.session.result.frame.index == 12)
     press(window, ",")
-    until(lambda: window.session.result.shot.index == 11)
-    assert window.session.result.shot.timestamp == pytest.approx(11 / 30, abs=1e-3)
+    until(lambda: window.session.result.frame.index == 11)
+    assert window.session.result.frame.timestamp == pytest.approx(11 / 30, abs=1e-3)
 
 
 def test_a_bad_file_is_named_in_plain_text_and_the_old_source_plays_on(window, tmp_path, until):
@@ -124,7 +124,7 @@ def test_closing_finishes_a_recording_and_says_so(window, tmp_path, until, answe
     window.close()
     assert (
         f"Wrote {len(list(iter(VideoFile(tmp_path / 'a.mp4').read, None)))} frames"
-        in window.farewells[0]
+        in window.closing_messages[0]
     )
 
 

@@ -261,7 +261,7 @@ def test_a_scheme_file_overrides_only_what_it_says(tmp_path):
     for text, cause in (
         ("contours = [[0, 9]]", "missing point"),
         ("mirrors = []", "unknown"),
-        ("face = 3", "wrong type"),
+        ("face = 3", "bool.*`face`"),
         ("face", "line 1|end of"),
     ):
         path.write_text(text)

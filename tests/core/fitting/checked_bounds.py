@@ -12,7 +12,7 @@ from facefit.core.fitting.level import Predictor
 from facefit.core.fitting.trace import Fit
 from facefit.core.geometry.pose import Pose
 from facefit.core.geometry.pyramid import Pyramid
-from facefit.core.geometry.warp import Frame
+from facefit.core.geometry.warp import WarpMesh
 from facefit.core.measures.openness import openness
 from facefit.core.support import lanes
 from facefit.core.tracking.smoothing import Smoother
@@ -69,8 +69,8 @@ def test_a_region_around_any_pose(width, height, pose):
 @given(sides, sides, arrays(float, (2, 68, 2), elements=numbers))
 def test_warps_and_measures_of_any_shape(model, width, height, shapes):
     with np.errstate(all="ignore"):
-        frame = Frame(shapes[0], model.appearance.texture.frame.triangles, width, height)
-        assert frame.twins(shapes[1]).shape == (2, height, width)
+        frame = WarpMesh(shapes[0], model.appearance.texture.mesh.triangles, width, height)
+        assert frame.positions(shapes[1]).shape == (2, height, width)
     assert len(openness(shapes[0])) == 3
     assert Smoother(model.shape, model.scheme).update(
         Fit(Pose(), None, shapes[0]), 0, 0.5

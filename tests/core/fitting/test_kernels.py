@@ -19,9 +19,9 @@ seeds = st.integers(0, 10_000)
 def test_sample_is_bilinear(seed):
     rng = np.random.default_rng(seed)
     image = rng.integers(0, 256, (20, 30), np.uint8)
-    twins = rng.uniform(0, [[28], [17]], (2, 64)).astype(np.float32)
-    expected = map_coordinates(image.astype(float), twins[::-1], order=1)
-    assert np.allclose(features.sample(image, twins, 16, 4).ravel(), expected, atol=1e-2)
+    positions = rng.uniform(0, [[28], [17]], (2, 64)).astype(np.float32)
+    expected = map_coordinates(image.astype(float), positions[::-1], order=1)
+    assert np.allclose(features.sample(image, positions, 16, 4).ravel(), expected, atol=1e-2)
 
 
 @given(seeds)

@@ -13,10 +13,10 @@ from facefit.core.geometry import pyramid as pyramids
 from facefit.core.geometry.mesh import chain, delaunay, infer_contours, triangulate
 from facefit.core.geometry.pose import Pose
 from facefit.core.geometry.pyramid import Pyramid, shrunk_region
-from facefit.core.geometry.warp import Frame
+from facefit.core.geometry.warp import WarpMesh
 
-FRAME = Frame.around(KITE, delaunay(KITE), 80)
-PIXELS = np.argwhere(FRAME.mask)[:, ::-1]
+MESH = WarpMesh.around(KITE, delaunay(KITE), 80)
+PIXELS = np.argwhere(MESH.mask)[:, ::-1]
 
 
 def ramp(width, height):
@@ -27,13 +27,13 @@ def ramp(width, height):
 def test_the_warp_reproduces_an_affine_map(seed):
     rng = np.random.default_rng(seed)
     linear, shift = rng.normal(size=(2, 2)), rng.normal(0, 50, 2)
-    twins = FRAME.twins(FRAME.vertices @ linear + shift)
-    assert np.allclose(twins[:, FRAME.mask].T, PIXELS @ linear + shift, atol=1e-3)
+    positions = MESH.positions(MESH.vertices @ linear + shift)
+    assert np.allclose(positions[:, MESH.mask].T, PIXELS @ linear + shift, atol=1e-3)
 
 
 def test_barycentric_weights_agree_with_scipy():
-    mesh = Delaunay(FRAME.vertices)
-    frame = Frame(FRAME.vertices, mesh.simplices.astype(np.int64), FRAME.width, FRAME.height)
+    mesh = Delaunay(MESH.vertices)
+    frame = WarpMesh(MESH.vertices, mesh.simplices.astype(np.int64), MESH.width, MESH.height)
     for at in np.random.default_rng(0).uniform(0, 80, (100, 2)):
         found, triangle = frame.weights_at(*at), mesh.find_simplex(at)
         if triangle < 0:
@@ -46,12 +46,12 @@ def test_barycentric_weights_agree_with_scipy():
 
 
 def test_the_warp_round_trips():
-    picture = ramp(FRAME.width, FRAME.height).astype(np.float32)
-    bent = FRAME.vertices * 1.5 + np.random.default_rng(1).normal(0, 1.5, (10, 2)) + 10
-    other = Frame(bent, FRAME.triangles, 150, 150)
-    back = FRAME.sample(other.sample(picture, FRAME.vertices), bent)
-    assert np.median(np.abs(back - picture)[FRAME.mask]) < 0.02
-    assert np.quantile(np.abs(back - picture)[FRAME.mask], 0.9) < 0.1
+    picture = ramp(MESH.width, MESH.height).astype(np.float32)
+    bent = MESH.vertices * 1.5 + np.random.default_rng(1).normal(0, 1.5, (10, 2)) + 10
+    other = WarpMesh(bent, MESH.triangles, 150, 150)
+    back = MESH.sample(other.sample(picture, MESH.vertices), bent)
+    assert np.median(np.abs(back - picture)[MESH.mask]) < 0.02
+    assert np.quantile(np.abs(back - picture)[MESH.mask], 0.9) < 0.1
 
 
 @pytest.mark.parametrize("scale", [60, 150, 260, 450])
@@ -74,7 +74,7 @@ def test_the_mesh_of_a_concave_outline_leaves_its_gaps_open():
         [(0, 4), (0, 2), (0, 0), (1, 0), (1, 2), (1.5, 3), (2, 2), (2, 0), (3, 0), (3, 2), (3, 4)],
         float,
     )
-    frame = Frame(fork, triangulate(fork, [tuple(range(11))]), 4, 5)
+    frame = WarpMesh(fork, triangulate(fork, [tuple(range(11))]), 4, 5)
     assert frame.weights_at(1.5, 1) is None
     assert frame.weights_at(0.5, 1) is not None
 

@@ -8,30 +8,32 @@ from scipy.spatial.transform import Rotation
 from facefit.core import Tracker
 from facefit.core.fitting.trace import Fit
 from facefit.core.geometry.pose import Pose
-from facefit.core.measures.head_pose import Camera, head_pose
+from facefit.core.measures.head_pose import Intrinsics, head_pose
 from facefit.core.measures.openness import BlinkDetector, openness
 from facefit.core.media.demo import Demo
 from facefit.core.tracking.smoothing import Smoother
-from facefit.core.training.factorisation import recover_solid
+from facefit.core.training.factorisation import recover_shape_3d
 
-CAMERA = Camera(640, 480, 60)
+CAMERA = Intrinsics(640, 480, 60)
 angles = st.floats(-40, 40)
 
 
-def photograph(solid, yaw=0, pitch=0, roll=0, position=(0, 0, 600)):
-    placed = Rotation.from_euler("XYZ", [pitch, yaw, roll], degrees=True).apply(solid) + position
+def photograph(shape_3d, yaw=0, pitch=0, roll=0, position=(0, 0, 600)):
+    placed = Rotation.from_euler("XYZ", [pitch, yaw, roll], degrees=True).apply(shape_3d) + position
     return placed[:, :2] / placed[:, 2:] * 320 / np.tan(np.radians(30)) + (319.5, 239.5)
 
 
 @given(angles, angles, st.floats(-170, 170), st.tuples(angles, angles, st.floats(300, 1500)))
 def test_head_pose_recovers_a_known_pose(model, yaw, pitch, roll, position):
-    found = head_pose(model.solid, photograph(model.solid, yaw, pitch, roll, position), CAMERA)
+    found = head_pose(
+        model.mean_shape_3d, photograph(model.mean_shape_3d, yaw, pitch, roll, position), CAMERA
+    )
     assert found == pytest.approx((yaw, pitch, roll, *position), abs=0.05)
 
 
 def test_each_sign_means_what_the_manual_says(model):
     def nose(**turn):
-        points = photograph(model.solid, **turn)
+        points = photograph(model.mean_shape_3d, **turn)
         return points[30] - points[[0, 16]].mean(0)
 
     assert nose(yaw=20)[0] < nose()[0] - 5  # to the picture's left
@@ -42,10 +44,14 @@ def test_each_sign_means_what_the_manual_says(model):
     assert head.x > 0 > head.y and 400 < head.z < 700
 
 
-def test_factorisation_recovers_a_known_solid(model):
+def test_factorisation_recovers_a_known_3d_shape(model):
     turns = np.random.default_rng(0).normal(0, (18, 9, 9), (200, 3))
-    solid = recover_solid(np.array([photograph(model.solid, *turn, (0, 0, 1e5)) for turn in turns]))
-    assert Rotation.align_vectors(solid, model.solid)[1] / np.sqrt(68) < 1.5  # millimetres
+    shape_3d = recover_shape_3d(
+        np.array([photograph(model.mean_shape_3d, *turn, (0, 0, 1e5)) for turn in turns])
+    )
+    assert (
+        Rotation.align_vectors(shape_3d, model.mean_shape_3d)[1] / np.sqrt(68) < 1.5
+    )  # millimetres
 
 
 def test_left_is_the_persons_own_left(model):
@@ -60,8 +66,8 @@ def test_left_is_the_persons_own_left(model):
 def test_the_demos_blink_and_speech_are_measured(model):
     demo, tracker, rows = Demo(model), Tracker(model), []
     for index in range(80):
-        shot = demo.read()
-        (face,) = tracker.update(shot.image, shot.timestamp)
+        frame = demo.read()
+        (face,) = tracker.update(frame.image, frame.timestamp)
         rows.append((face.blink, face.mouth_open, openness(demo.truth(index)[0])[2]))
     blinks, measured, true = np.array(rows).T
     assert blinks[60] and not blinks[:55].any() and not blinks[66:].any()

@@ -57,12 +57,12 @@ def test_a_camera_that_fails_says_so_and_comes_back(device, state, cause):
         device.state = "ok"
 
     with closing(Camera(77)) as camera:
-        shots = [camera.read()]
+        frames = [camera.read()]
         camera.notify, device.state = repair, state
         while len(said) < 2:
-            shots.append(camera.read())
+            frames.append(camera.read())
     assert cause in said[0] and "gives 64×48" in said[1]
-    assert (np.diff([shot.timestamp for shot in shots]) > 0).all()
+    assert (np.diff([frame.timestamp for frame in frames]) > 0).all()
 
 
 def test_a_change_of_size_is_announced(device):
@@ -91,9 +91,9 @@ def test_video_keeps_uneven_timestamps_odd_sizes_and_changes_of_size(tmp_path):
     writer.close()
     with av.open(str(tmp_path / "a b%d.mp4")) as container:
         assert container.streams.video[0].codec_context.name == "h264"
-    shots = list(iter(VideoFile(tmp_path / "a b%d.mp4").read, None))
-    assert [shot.timestamp for shot in shots] == pytest.approx(times, abs=1e-3)
-    assert [shot.image[25, 37, 0] for shot in shots] == pytest.approx(range(0, 240, 40), abs=5)
+    frames = list(iter(VideoFile(tmp_path / "a b%d.mp4").read, None))
+    assert [frame.timestamp for frame in frames] == pytest.approx(times, abs=1e-3)
+    assert [frame.image[25, 37, 0] for frame in frames] == pytest.approx(range(0, 240, 40), abs=5)
 
 
 def test_a_video_that_was_never_closed_is_readable(tmp_path):
@@ -124,7 +124,7 @@ def test_a_folder_plays_in_natural_order_past_a_bad_picture(model, tmp_path):
     (tmp_path / "f50.jpg").write_text("no")
     source, said = open_source(str(tmp_path), model), []
     source.notify = said.append
-    assert [shot.image[0, 0, 0] for shot in iter(source.read, None)] == [9, 10, 100]
+    assert [frame.image[0, 0, 0] for frame in iter(source.read, None)] == [9, 10, 100]
     assert "f50.jpg" in said[0]
 
 
@@ -143,9 +143,9 @@ def encode(path, size, aspect=1, codec="mpeg2video", n_frames=10):
 def test_frames_keep_their_own_size_and_are_given_square_pixels(tmp_path):
     parts = [encode(tmp_path / "a.ts", size, codec="libx264") for size in ((64, 48), (48, 96))]
     (tmp_path / "a.ts").write_bytes(b"".join(parts))
-    shots = list(iter(VideoFile(tmp_path / "a.ts").read, None))
-    assert [shot.image.shape[:2] for shot in shots] == [(48, 64)] * 10 + [(96, 48)] * 10
-    assert np.diff([shot.timestamp for shot in shots]) == pytest.approx(0.04)
+    frames = list(iter(VideoFile(tmp_path / "a.ts").read, None))
+    assert [frame.image.shape[:2] for frame in frames] == [(48, 64)] * 10 + [(96, 48)] * 10
+    assert np.diff([frame.timestamp for frame in frames]) == pytest.approx(0.04)
     encode(tmp_path / "wide.mp4", (32, 48), aspect=2, codec="libx264")
     assert VideoFile(tmp_path / "wide.mp4").read().image.shape == (48, 64, 3)
 
@@ -154,7 +154,7 @@ def test_frames_keep_their_own_size_and_are_given_square_pixels(tmp_path):
 def test_a_seek_lands_on_its_frame(tmp_path, name):
     encode(tmp_path / name, (64, 48), n_frames=60)
     source = VideoFile(tmp_path / name)
-    shades = [shot.image.mean() for shot in iter(source.read, None)]
+    shades = [frame.image.mean() for frame in iter(source.read, None)]
     for index in (45, 0, 59, 7, 8, 30):
         source.seek(index)
         assert source.read().image.mean() == shades[index]

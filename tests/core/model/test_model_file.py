@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import zipfile
+from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
 import pytest
@@ -13,8 +14,11 @@ from hypothesis import strategies as st
 
 from facefit.core import Box, FacefitError, load_model, save_model
 from facefit.core.fitting.methods import Method
-from facefit.core.model.model_file import shipped_model_path
+from facefit.core.geometry.pose import Pose
+from facefit.core.model import file_format, migrations
+from facefit.core.model.model_file import model_id, shipped_model_path
 from facefit.core.statistics.synthesis import Synthesis
+from facefit.core.support.typed import typed
 from facefit.core.tracking.stills import fit_picture
 
 
@@ -152,3 +156,38 @@ def test_a_kill_while_saving_leaves_the_old_file_whole(kite_model_path, tmp_path
     )
     assert subprocess.run([sys.executable, "-c", script, target]).returncode == -9
     assert target.read_bytes() == kite_model_path.read_bytes()
+
+
+def test_the_id_survives_saving_and_changes_with_any_part(kite_model, arrays, tmp_path):
+    save_model(kite_model, tmp_path / "m.npz")
+    ids = [model_id(kite_model)]
+    assert model_id(load_model(tmp_path / "m.npz")) == ids[0]
+    for name in (
+        "confidence.network.joint.biases",
+        "aam.0.network.units.gains",
+        "asm_classic.1.means",
+        "appearance.texture.pca.mean",
+    ):
+        ids.append(model_id(load_changed(tmp_path / "m.npz", arrays, **{name: arrays[name] + 1})))
+    ids.append(model_id(replace(kite_model, box_start=Pose(0.1))))
+    assert len(set(ids)) == len(ids)
+
+
+def test_the_format_stores_every_field_of_every_part(model):
+    def compare(part, stored):
+        if is_dataclass(part):
+            assert {field.name for field in fields(part)} == set(stored.__struct_fields__)
+            for field in fields(part):
+                compare(getattr(part, field.name), getattr(stored, field.name))
+        elif isinstance(part, tuple) and part:
+            compare(part[0], stored[0])
+
+    compare(model, typed(model, file_format.Model))
+
+
+def test_an_older_file_goes_through_each_later_migration_in_turn(monkeypatch):
+    steps = {v: lambda model, _, v=v: model["steps"].append(v) for v in (1, 2, 3)}
+    monkeypatch.setattr(migrations, "MIGRATIONS", steps)
+    monkeypatch.setattr(file_format, "VERSION", 4)
+    migrations.migrate(2, model := {"steps": []}, {})
+    assert model["steps"] == [2, 3]

@@ -21,7 +21,7 @@ from facefit.core.pipeline.background_detector import BackgroundDetector
 from facefit.core.pipeline.runner import Pipeline
 from facefit.core.pipeline.stage import Stage
 from facefit.core.pipeline.writer import Writer
-from facefit.core.support.frame import Shot
+from facefit.core.support.frame import Frame
 from facefit.core.tracking.result import Settings
 
 
@@ -102,12 +102,12 @@ def test_playback_pauses_seeks_loops_and_tracks_a_paused_frame_again(model, clip
     until(lambda: seen)
     pipeline.configure(Settings(model, "asm"))
     until(lambda: len(seen) == 2)
-    assert [(r.shot.index, r.settings.method, len(r.faces)) for r in seen] == [
+    assert [(r.frame.index, r.settings.method, len(r.faces)) for r in seen] == [
         (27, "aam", 1),
         (27, "asm", 1),
     ]
     playback.paused = False
-    until(lambda: seen[-1].shot.index < 20)
+    until(lambda: seen[-1].frame.index < 20)
     pipeline.stop()
     assert pipeline.wait() and pipeline.error is None
 
@@ -133,14 +133,14 @@ def test_a_remembered_frame_gives_the_points_it_really_got(model, method):
     stage = Stage(settings, live=False)
     for k in range(8):
         frame, _ = face_scene(model, *([Pose(300 + k**3 / 6, 240, 250)] if k < 6 else []))
-        results.append(stage.process(Shot(frame, k, k / 30), settings, hurried=False))
+        results.append(stage.process(Frame(frame, k, k / 30), settings, hurried=False))
         kept.add(results[-1])
         frame[:] = 0
-    assert [moment.held for moment in kept.moments()] == [True] * 6 + [False] * 2
-    for moment, result in zip(kept.moments(), results, strict=True):
+    assert [past.held for past in kept.past_fits()] == [True] * 6 + [False] * 2
+    for past, result in zip(kept.past_fits(), results, strict=True):
         got = result.faces[0].points if result.faces else result.attempt.fit.points
-        assert np.array_equal(moment.inspection().fit.points, got)
-    scene = kept.moments()[0].inspection().scene
+        assert np.array_equal(past.inspection().fit.points, got)
+    scene = kept.past_fits()[0].inspection().scene
     x, y = np.rint(scene.picture_pose.inverse().apply(np.array([340, 250]))).astype(int)
     true_colour = face_scene(model, Pose(300, 240, 250))[0][250, 340]
     assert scene.picture[y, x] == pytest.approx(true_colour, abs=6)
@@ -150,13 +150,13 @@ def test_a_remembered_frame_gives_the_points_it_really_got(model, method):
 def test_history_keeps_five_seconds_within_its_memory(model, rate, size):
     frame, _ = face_scene(model, Pose(960, 540, size), size=(1920, 1080))
     settings, kept = Settings(model, min_size=0.1), history.History()
-    result = Stage(settings, live=False).process(Shot(frame, 0, 0), settings, hurried=False)
+    result = Stage(settings, live=False).process(Frame(frame, 0, 0), settings, hurried=False)
     for k in range(12 * rate):
-        kept.add(replace(result, shot=Shot(frame, k, k / rate, taken_at=k / rate)))
-    moments = kept.moments()
-    assert moments[-1].taken_at - moments[0].taken_at == pytest.approx(5, abs=0.05)
+        kept.add(replace(result, frame=Frame(frame, k, k / rate, taken_at=k / rate)))
+    past_fits = kept.past_fits()
+    assert past_fits[-1].taken_at - past_fits[0].taken_at == pytest.approx(5, abs=0.05)
     assert (
-        sum(m.colours.nbytes + sum(o.nbytes for o in m.attempt.pyramid.octaves) for m in moments)
+        sum(m.colours.nbytes + sum(o.nbytes for o in m.attempt.pyramid.octaves) for m in past_fits)
         <= 100e6
     )
 
@@ -179,4 +179,4 @@ def test_a_personal_texture_keeps_a_track_that_the_detector_could_not_find_again
     stage = Stage(Settings(model), live=False)
     stage.tracker.start_from(Box.around(truth))
     for k, used in enumerate((model, replace(model))):
-        assert stage.process(Shot(frame, k, k / 30), Settings(used), hurried=False).faces
+        assert stage.process(Frame(frame, k, k / 30), Settings(used), hurried=False).faces

@@ -1,0 +1,137 @@
+"""What a model file's header holds, written down apart from the classes that use it.
+
+Each structure has the attributes of the class of its name. `field(name=...)` gives a key where it
+differs from the attribute, so a class can be renamed or reordered without changing any file. An
+array stands in the header as the name of a member of the archive.
+
+A new key needs a default. Any other change, including one to what the features mean, needs a new
+`VERSION` and an entry in `migrations.py`.
+"""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+from ..support.arrays import Array
+
+NAME = "facefit-model"
+VERSION = 1
+
+Number = Annotated[float, Meta(gt=-1e300, lt=1e300)]
+Indices = tuple[int, ...]
+
+
+class Stored(Struct, forbid_unknown_fields=True):
+    """A JSON object with exactly these keys."""
+
+
+class Card(Stored):
+    name: str
+    licence: str
+    n_pictures: int
+    seed: int
+    effort: Number
+    facefit: str
+    personal: bool = False
+
+
+class Scheme(Stored):
+    n_points: int
+    name: str = "custom"
+    face: bool | None = None
+    contours: tuple[Indices, ...] = ()
+    mirror_pairs: tuple[Indices, ...] = ()
+    normalisers: Indices = ()
+    lids: tuple[Indices, ...] = ()
+
+
+class Pose(Stored):
+    x: Number
+    y: Number
+    scale: Number
+    angle: Number
+
+
+class Pca(Stored):
+    mean: Array
+    modes: Array
+    variances: Array
+    total_variance: Number
+
+
+class ShapeModel(Stored):
+    pca: Pca
+
+
+class WarpMesh(Stored):
+    vertices: Array
+    triangles: Array
+    width: int
+    height: int
+
+
+class TextureModel(Stored):
+    mesh: WarpMesh = field(name="frame")
+    pca: Pca
+    lighting: tuple[Number, Number]
+
+
+class CombinedModel(Stored):
+    texture: TextureModel
+    weight: Number
+    pca: Pca
+
+
+class Layer(Stored):
+    weights: Array
+    gains: Array
+    biases: Array
+
+
+class Network(Stored):
+    units: Layer
+    cues: Layer
+    projection: Layer
+    joint: Layer
+
+
+class Layout(Stored):
+    size: int
+    landmarks: Array
+    triangles: Array | None = None
+
+
+class Level(Stored):
+    layout: Layout
+    mean_features: Array
+    network: Network
+    move_unit: Number = 1.0
+
+
+class AppearanceLevel(Stored):
+    size: int
+    model: CombinedModel
+    regression: Array
+
+
+class ProfileLevel(Stored):
+    size: int
+    n_modes: int
+    means: Array
+    precisions: Array
+
+
+class Model(Stored):
+    card: Card
+    scheme: Scheme
+    shape: ShapeModel
+    appearance: CombinedModel
+    aam: tuple[Level, ...]
+    asm: tuple[Level, ...]
+    aam_classic: tuple[AppearanceLevel, ...]
+    asm_classic: tuple[ProfileLevel, ...]
+    confidence: Level
+    detector_start: Pose
+    box_start: Pose
+    detector: Array | None = None
+    mean_shape_3d: Array | None = field(name="solid", default=None)
