@@ -7,25 +7,27 @@ from rivals import STOCK_PREDICTOR, ask, digest
 from facefit.app.drawing.chart import render_chart
 from facefit.app.drawing.report import cumulative_chart
 from facefit.app.qt import start_qt
-from facefit.core import Box, HogDetector
+from facefit.core import Box
+from facefit.core.detection.detector import build_detector
 from facefit.core.fitting.methods import Method
 from facefit.core.media.images import read_image, write_image
 from facefit.core.tracking.attempt import attempt
-from facefit.core.training.detection import matching_box
+from facefit.core.training.detection import matching_detection
 from facefit.core.training.evaluation import FAILURE
 
 
 def tables(model):
     detector, tested, training = (
-        HogDetector(),
+        build_detector(model),
         annotations("faces/test/lfpw"),
         annotations("faces/train"),
     )
-    boxes = [matching_box(detector, read_image(item.image), item.points()) for item in tested]
-    found, boxes = zip(
-        *((item, box) for item, box in zip(tested, boxes, strict=True) if box), strict=True
-    )
-    starts = [box.pose.after(model.detector_start) for box in boxes]
+    matches = [
+        matching_detection(detector, read_image(item.image), item.points(), square=False)
+        for item in tested
+    ]
+    found = [item for item, match in zip(tested, matches, strict=True) if match]
+    boxes, starts = zip(*filter(None, matches), strict=True)
     fits = {
         str(method): [
             attempt(model, method, read_image(item.image), start).fit.points

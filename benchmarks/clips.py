@@ -23,7 +23,7 @@ def on_clip(model, method, clip):
     for frame in frames_of(clip):
         if frame.index >= first:
             tracked[frame.index] = tracker.update(frame.image, frame.timestamp)
-    write_sheet(clip, tracked, CACHE / "sheets" / f"{method}-{clip}.jpg")
+    write_sheet(model, clip, tracked, CACHE / "sheets" / f"{method}-{clip}.jpg")
     figures = {
         "frames": len(tracked),
         "with a face (%)": 100 * np.mean([bool(faces) for faces in tracked.values()]),
@@ -43,7 +43,7 @@ def against_boxes(tracked):
     return {"on the face (%)": 100 * on / len(boxes), "wrong (%)": 100 * wrong / len(boxes)}
 
 
-def write_sheet(clip, tracked, path):
+def write_sheet(model, clip, tracked, path):
     """Evenly spaced frames, and the least confident ones."""
     doubtful = sorted(
         (i for i in tracked if tracked[i]), key=lambda i: min(f.confidence for f in tracked[i])
@@ -58,9 +58,7 @@ def write_sheet(clip, tracked, path):
             zoom = 260 / max(frame.image.shape)
             tile = cv2.resize(frame.image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
             for face in tracked[frame.index]:
-                lines = [
-                    np.int32(face.points[list(c)] * zoom * 16) for c in face.model.scheme.contours
-                ]
+                lines = [np.int32(face.points[list(c)] * zoom * 16) for c in model.scheme.contours]
                 cv2.polylines(
                     tile, lines, False, COLOURS[face.id % len(COLOURS)], 1, cv2.LINE_AA, 4
                 )

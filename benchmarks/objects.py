@@ -10,7 +10,7 @@ from facefit.core import Box
 from facefit.core.datasets.annotations import Dataset
 from facefit.core.geometry.pyramid import to_grey
 from facefit.core.media.images import read_image
-from facefit.core.tracking.stills import fit_picture
+from facefit.core.tracking.stills import fit_box
 from facefit.core.training.loading import choose_scheme, load_samples
 from facefit.core.training.trainer import train_model
 
@@ -42,7 +42,7 @@ def on_objects(name):
         )
         for k in held:
             image = read_image(items[k].image)
-            fits = {m: fit_picture(model, m, image, boxes[k])[0].fit.points for m in ("aam", "asm")}
+            fits = {m: fit_box(model, m, image, boxes[k]).fit.points for m in ("aam", "asm")}
             parts = rival(to_grey(image), rectangle(boxes[k])).parts()
             fits["dlib"] = np.array([(part.x, part.y) for part in parts])
             for method, points in fits.items():

@@ -17,7 +17,7 @@ from data import CACHE, data_path, frames_of
 from facefit.app.qt import has_display
 from facefit.core.media.video_writer import VideoWriter
 from facefit.core.pipeline.stage import Stage
-from facefit.core.tracking.result import Settings
+from facefit.core.tracking.settings import Settings
 
 FACEFIT = [sys.executable, "-m", "facefit.app"]
 DECODE = "import sys, cv2\nvideo = cv2.VideoCapture(sys.argv[1])\nwhile video.read()[0]: pass"
@@ -65,13 +65,14 @@ def at_720p60():
 
 def search_load(model, clip, max_faces):
     """Per cent of a core that the live tracking stage uses at 30 fps, over five seconds."""
-    settings, frames = Settings(model, max_faces=max_faces), list(islice(frames_of(clip), 150))
-    stage = Stage(settings, live=True)
-    stage.process(frames[0], settings, hurried=False)
+    settings, frames = Settings(max_faces=max_faces), list(islice(frames_of(clip), 150))
+    pauses = iter([True])  # the first frame is searched in step
+    stage = Stage(model, settings, is_paused=lambda: next(pauses, False))
+    stage.process(frames[0])
     began, cpu = time.perf_counter(), time.process_time()
     for index, frame in enumerate(islice(cycle(frames), 150)):
         time.sleep(max(began + index / 30 - time.perf_counter(), 0))
-        stage.process(frame, settings, hurried=True)
+        stage.process(frame)
     stage.close()
     return 100 * (time.process_time() - cpu) / (time.perf_counter() - began)
 

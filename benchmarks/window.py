@@ -38,7 +38,7 @@ def main(seconds, sources):
 
     def look():
         window = next(w for w in application.topLevelWidgets() if isinstance(w, MainWindow))
-        now, result = time.time(), window.session.result
+        now, result = time.time(), window.ready and window.live.player.result
         marks.setdefault("shown", now)
         if "tracking" not in marks and result and (result.faces or "no-face" in sources[0]):
             marks.update(tracking=now, turned=now, cpu=time.process_time())
@@ -48,7 +48,7 @@ def main(seconds, sources):
             painted.update({entry[0]: entry for entry in window.live.video.painted})
             memory.append(megabytes())
             threads.append(threading.active_count())
-            stages.extend([result.milliseconds["texture"]] if result else [])
+            stages.extend([result.milliseconds.texture] if result else [])
             if len(sources) > 1 and now - marks["turned"] > TURN_SECONDS:
                 marks["turned"] = now
                 window.play(next(turns))

@@ -8,6 +8,7 @@ import typer
 from ...core.support.errors import FacefitError
 from ...core.support.limits import MAX_PIXELS
 from . import about, convert, evaluate, fit, live, track, train
+from .command import Verbose, as_command, show_log
 from .terminal import say
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -21,12 +22,14 @@ for command in (
     about.info,
     about.cameras,
 ):
-    app.command()(command)
+    app.command()(as_command(command))
 
 
 @app.callback(invoke_without_command=True)
-def _default(context: typer.Context) -> None:
+def _default(context: typer.Context, verbose: Verbose = False) -> None:
     """Track faces with Active Shape and Appearance Models. With no command, open the window."""
+    if verbose:
+        show_log()
     if context.invoked_subcommand is None:
         live.live()
 
@@ -38,6 +41,7 @@ def main() -> None:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(MAX_PIXELS))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYTHONSAFEPATH", "1")  # a worker imports nothing from the user's folder
     try:
         app(prog_name="facefit")
     except FacefitError as error:

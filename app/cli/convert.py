@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 from ...core.support.errors import require
+from ...core.support.monitor import Monitor
 from .options import Data, Force
-from .terminal import say, say_each
+from .terminal import say
 
 
 class Format(StrEnum):
@@ -32,6 +33,6 @@ def convert(
     from ...core.datasets.annotations import read_dataset, summarise
 
     written = conversion.convert(read_dataset(data), to, out, force=force)
-    say_each(written.problems, "Left out ")
+    Monitor(say=say).say_each(written.problems, "Left out ")
     require(written.annotations, "no annotation could be converted")
     say(f"{summarise(len(written.annotations), written.problems)}; wrote {out}")

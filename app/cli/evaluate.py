@@ -9,7 +9,7 @@ import typer
 from ...core.fitting.methods import DEFAULT_METHOD, Method
 from ...core.support.errors import require
 from .options import Data, Force, ModelFile, OptionalMethod, StartBox, parse_box
-from .terminal import progress_bar, say, say_each
+from .terminal import monitoring, say
 
 if TYPE_CHECKING:
     from ...core.training.evaluation import Evaluation
@@ -42,15 +42,15 @@ def evaluate(
 
         OverwriteGuard(dataset.files, force=force).claim(report_paths(report))
     methods = [first, *(other for other in Method if report and other != first)]
-    with progress_bar() as progress:
+    with monitoring() as monitor:
         evaluation = measuring.evaluate(
             loaded,
             dataset,
             methods,
             start=None if start is None else lambda _: start,
-            progress=lambda done: progress("Fitting", done),
+            progress=lambda done: monitor.progress("Fitting", done),
         )
-    say_each(evaluation.problems, "Left out ")
+    monitor.say_each(evaluation.problems, "Left out ")
     require(evaluation.outcomes, "no annotation could be used")
     if evaluation.problems:
         say(summarise(len(evaluation.outcomes), evaluation.problems))

@@ -8,7 +8,7 @@ import typer
 from ...core.fitting.methods import DEFAULT_METHOD
 from ...core.support.errors import FacefitError, require
 from .options import Force, MethodName, ModelFile, StartBox, parse_box
-from .terminal import progress_bar, say
+from .terminal import monitoring, say
 
 if TYPE_CHECKING:
     from ...core.inspection.traced_fit import Inspection
@@ -39,16 +39,18 @@ def fit(
     """Find the landmarks in pictures."""
     from ...core.datasets.annotations import annotated_points, pts_path
     from ...core.datasets.formats import pts
+    from ...core.detection.detector import build_detector
     from ...core.inspection.traced_fit import Inspection, Scene
     from ...core.media.images import images_in, read_image
     from ...core.model.model_file import load_model
     from ...core.support.files import OverwriteGuard, write_text
     from ...core.support.parallel import in_parallel
-    from ...core.tracking.stills import fit_picture
-    from ...core.tracking.track import DIPPED
+    from ...core.tracking.attempt import MIN_CONFIDENCE
+    from ...core.tracking.stills import fit_box, fit_picture
     from ..qt import start_qt
 
     start, loaded = parse_box(box), load_model(model)
+    detector = build_detector(loaded)
     paths = [path for given in images for path in (images_in(given) if given.is_dir() else [given])]
     outputs = OverwriteGuard(paths, force=force)
     outputs.claim(pts_path(out, path, 1) for path in paths)
@@ -59,8 +61,12 @@ def fit(
     def work(path: Path) -> int | FacefitError:
         try:
             image = read_image(path)
-            found = fit_picture(loaded, method, image, start)
-            if start and found[0].confidence < DIPPED:
+            found = (
+                [fit_box(loaded, method, image, start)]
+                if start
+                else fit_picture(loaded, method, image, detector)
+            )
+            if start and found[0].confidence < MIN_CONFIDENCE:
                 say(f"{path}: the fit from this box is probably not on the object")
             for ordinal, tried in enumerate(found, 1):
                 target = pts_path(out, path, ordinal)
@@ -85,9 +91,9 @@ def fit(
         return len(found)
 
     n_found = n_bad = 0
-    with progress_bar() as progress:
+    with monitoring() as monitor:
         for done, (path, result) in enumerate(zip(paths, in_parallel(work, paths), strict=True), 1):
-            progress("Fitting", done / len(paths))
+            monitor.progress("Fitting", done / len(paths))
             if isinstance(result, FacefitError):
                 n_bad += 1
                 say(f"facefit: {result}")

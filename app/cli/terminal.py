@@ -1,10 +1,13 @@
 """Messages and progress on standard error. Names from users' files are shown as plain text."""
 
+import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
-MAX_LISTED = 50
+from ...core.support.monitor import Monitor
+
+INTERRUPTED = 130
 
 
 def plain(text: object) -> str:
@@ -17,16 +20,19 @@ def say(message: object) -> None:
     sys.stderr.write(plain(message) + "\n")
 
 
-def say_each(items: Sequence[object], prefix: str) -> None:
-    """Write a line for each item, up to a limit."""
-    for item in items[:MAX_LISTED]:
-        say(f"{prefix}{item}")
-    if len(items) > MAX_LISTED:
-        say(f"…and {len(items) - MAX_LISTED} more")
+@contextmanager
+def monitoring(*, log: bool = False, graceful: bool = False) -> Iterator[Monitor]:
+    """A job's line to the terminal. If `graceful`, Ctrl-C only asks the job to stop."""
+    interrupts: list[int] = []
+    with ExitStack() as stack:
+        if graceful:
+            previous = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
+            stack.callback(signal.signal, signal.SIGINT, previous)
+        yield Monitor(stack.enter_context(_progress_bar(log=log)), say, lambda: bool(interrupts))
 
 
 @contextmanager
-def progress_bar(*, log: bool = False) -> Iterator[Callable[[str, float], None]]:
+def _progress_bar(*, log: bool) -> Iterator[Callable[[str, float], None]]:
     """Yield a function that takes a stage and the share done.
 
     A terminal gets a bar. Anything else gets lines such as `42% Level 2 of 5`, if `log` is set.

@@ -1,16 +1,81 @@
-"""`facefit track`: its options. `export` does the work."""
+"""`facefit track`: from its options to exports."""
 
 import re
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ...core.fitting.methods import DEFAULT_METHOD
 from ...core.support.errors import FacefitError, require
-from ..overlays import DEFAULT_OVERLAYS, Overlay
+from ...core.tracking.settings import DEFAULTS, Settings
 from .options import Force, MethodName, ModelFile, StartBox, parse_box
+from .outputs import OutputOptions
+from .terminal import INTERRUPTED, monitoring, say
+
+if TYPE_CHECKING:
+    from ...core.media.opening import SourceSpec
+    from ...core.pipeline.export import Export, ExportReport
+
+
+@dataclass(frozen=True)
+class TrackingOptions:
+    """How to track."""
+
+    model: ModelFile = None
+    method: MethodName = DEFAULT_METHOD
+    box: StartBox = None
+    max_faces: Annotated[int, typer.Option(metavar="N", help="How many faces to track.")] = (
+        DEFAULTS.max_faces
+    )
+    smoothing: Annotated[float, typer.Option(metavar="S", help="From 0 (off) to 1.")] = (
+        DEFAULTS.smoothing
+    )
+    min_size: Annotated[
+        float,
+        typer.Option(
+            parser=lambda text: float(Fraction(text)) if "/0" not in str(text) else 0.0,
+            metavar="SHARE",
+            show_default=str(Fraction(DEFAULTS.min_size).limit_denominator()),
+            help="The smallest face to find, as a share of the frame's height.",
+        ),
+    ] = DEFAULTS.min_size
+    fov: Annotated[
+        float,
+        typer.Option(metavar="DEGREES", help="Across the frame's longer side, for head pose."),
+    ] = DEFAULTS.field_of_view
+
+    def settings(self) -> Settings:
+        """The tracker's share of them."""
+        return Settings(self.method.value, self.max_faces, self.smoothing, self.fov, self.min_size)
+
+
+@dataclass(frozen=True)
+class SourceOptions:
+    """How to read a source."""
+
+    size: Annotated[str, typer.Option(metavar="WxH", help="The size to ask a camera for.")] = (
+        "640x480"
+    )
+    rate: Annotated[float, typer.Option(metavar="FPS", help="The rate to ask a camera for.")] = 30.0
+    seconds: Annotated[float | None, typer.Option(help="Stop after this much of the source.")] = (
+        None
+    )
+
+    def spec(self, text: str) -> "SourceSpec":
+        """One source, read in this way."""
+        from ...core.media.camera import CameraMode
+        from ...core.media.opening import SourceSpec
+
+        positive = self.rate > 0 and (self.seconds is None or self.seconds > 0)
+        require(positive, "--rate and --seconds must be positive")
+        if not (sides := re.fullmatch(r"(\d{1,5})[x×](\d{1,5})", self.size.lower())):
+            raise FacefitError(
+                f"--size takes a width and height, such as 1280x720, not {self.size!r}"
+            )
+        return SourceSpec(text, CameraMode(int(sides[1]), int(sides[2]), self.rate))
 
 
 def track(
@@ -21,55 +86,11 @@ def track(
             help="A camera number, video, picture, folder, or `demo`. Several need --out.",
         ),
     ],
-    csv: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Write a CSV file, and a JSON file beside it."),
-    ] = None,
-    video: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write an H.264 video with overlays.")
-    ] = None,
-    jsonl: Annotated[
-        bool, typer.Option("--jsonl", help="Print one line of JSON for each frame.")
-    ] = False,
+    where: OutputOptions,
+    tracking: TrackingOptions,
+    reading: SourceOptions,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write DIR/<stem>.csv for each source.")
-    ] = None,
-    snapshots: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write pictures with overlays.")
-    ] = None,
-    every: Annotated[
-        float, typer.Option(metavar="SECONDS", help="The time between snapshots.")
-    ] = 1.0,
-    overlays: Annotated[
-        str, typer.Option(metavar="LIST", help=f"Any of {', '.join(Overlay)}; or none.")
-    ] = ",".join(DEFAULT_OVERLAYS),
-    model: ModelFile = None,
-    method: MethodName = DEFAULT_METHOD,
-    box: StartBox = None,
-    max_faces: Annotated[int, typer.Option(metavar="N", help="How many faces to track.")] = 1,
-    smoothing: Annotated[float, typer.Option(metavar="S", help="From 0 (off) to 1.")] = 0.5,
-    min_size: Annotated[
-        float | None,
-        typer.Option(
-            parser=lambda text: float(Fraction(text)) if "/0" not in text else 0.0,
-            metavar="SHARE",
-            help="The smallest face to find, as a share of the frame's height. [default: 1/6]",
-        ),
-    ] = None,
-    field_of_view: Annotated[
-        float,
-        typer.Option(
-            "--fov", metavar="DEGREES", help="Across the frame's longer side, for head pose."
-        ),
-    ] = 60.0,
-    size: Annotated[
-        str, typer.Option(metavar="WxH", help="The size to ask a camera for.")
-    ] = "640x480",
-    rate: Annotated[
-        float, typer.Option(metavar="FPS", help="The rate to ask a camera for.")
-    ] = 30.0,
-    seconds: Annotated[
-        float | None, typer.Option(help="Stop after this much of the source.")
     ] = None,
     progress: Annotated[
         bool, typer.Option("--progress", help="Log progress even with no terminal.")
@@ -77,59 +98,57 @@ def track(
     force: Force = False,
 ) -> None:
     """Track faces, and write what was found."""
-    require(
-        csv or video or jsonl or out or snapshots,
-        "say where the results go: --csv, --video, --jsonl, --snapshots or --out",
-    )
-    single = csv or video or jsonl or snapshots
-    require(len(sources) == 1 or not single, "several sources take only --out DIR")
-    require(not (csv and out), "--csv and --out both name the CSV file; give one")
-    require(
-        every >= 0 and rate > 0 and (seconds is None or seconds > 0),
-        "--every, --rate and --seconds must be positive",
-    )
-    if not (sides := re.fullmatch(r"(\d{1,5})[x×](\d{1,5})", size.lower())):
-        raise FacefitError(f"--size takes a width and height, such as 1280x720, not {size!r}")
-    layers = {name for name in re.split(r"[,\s]+", overlays.lower()) if name not in ("", "none")}
-    require(layers <= set(Overlay), f"--overlays takes any of {', '.join(Overlay)}")
+    asked = [name for name in where.kinds() if getattr(where, name)]
+    options = ", ".join(f"--{name}" for name in where.kinds())
+    require(asked or out, f"say where the results go: {options} or --out")
+    require(len(sources) == 1 or not asked, "several sources take only --out DIR")
+    require(not (where.csv and out), "--csv and --out both name the CSV file; give one")
 
-    from ...core.media.camera import CameraMode
     from ...core.model.model_file import load_model
+    from ...core.pipeline.export import Export
     from ...core.support.files import OverwriteGuard
-    from ...core.tracking.result import Settings
-    from .batch import run_jobs
-    from .export import Export, Job
+    from ..export_drawing import OverlayDrawing
 
-    draws_texture = bool(video or snapshots) and Overlay.TEXTURE in layers
-    sizing = {} if min_size is None else {"min_size": min_size}
-    settings = Settings(
-        load_model(model),
-        method,
-        max_faces,
-        smoothing,
-        field_of_view,
-        synthesize=draws_texture,
-        **sizing,
-    )
-    jobs = [
-        Job(
-            spec,
-            csv or (out and out / f"{Path(spec).absolute().stem}.csv"),
-            video,
-            snapshots,
-            jsonl,
+    model, exports = load_model(tracking.model), []
+    guard = OverwriteGuard([*map(Path, sources), *filter(None, [tracking.model])], force=force)
+    for text in sources:
+        named = replace(where, csv=out / f"{Path(text).absolute().stem}.csv") if out else where
+        export = Export(
+            reading.spec(text),
+            model,
+            tracking.settings(),
+            named.outputs(),
+            OverlayDrawing(where.overlay_names()),
+            box=parse_box(tracking.box),
+            seconds=reading.seconds,
         )
-        for spec in sources
-    ]
-    export = Export(
-        settings,
-        layers,
-        every,
-        CameraMode(int(sides[1]), int(sides[2]), rate),
-        parse_box(box),
-        seconds,
-    )
-    outputs = OverwriteGuard([*map(Path, sources), *filter(None, [model])], force=force)
-    for job in jobs:
-        job.claim(outputs)
-    raise typer.Exit(run_jobs(export, jobs, log=progress))
+        for output in export.outputs:
+            output.claim(guard)
+        exports.append(export)
+    raise typer.Exit(_run(exports, log=progress))
+
+
+def _run(exports: "list[Export]", *, log: bool) -> int:
+    """Carry on past an export that fails, and return the exit status."""
+    from ...core.pipeline.batch import run_batch
+    from ...core.pipeline.export import run_export
+
+    reports: list[ExportReport] = []
+
+    def show(report: "ExportReport") -> None:
+        reports.append(report)
+        for line in (*report.lines, *(f"facefit: {problem}" for problem in report.problems)):
+            say(line)
+
+    with monitoring(log=log, graceful=True) as monitor:
+        if len(exports) == 1:
+            show(run_export(exports[0], monitor))
+        else:
+            run_batch(exports, monitor, show)
+    whole = [report.n_frames for report in reports if not report.problems]
+    if len(exports) > 1:
+        say(f"Tracked {len(whole)} of {len(exports)} sources, {sum(whole)} frames in all")
+    if monitor.cancelled():
+        say("Stopped by Ctrl-C. What was written up to then is complete and readable.")
+        return INTERRUPTED
+    return 0 if len(whole) == len(exports) else 1

@@ -12,7 +12,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from ...core.geometry.box import Box
-from ...core.media.opening import check_source
+from ...core.media.opening import SourceSpec
 from ...core.model.model_file import load_model
 from .main_window import MainWindow
 from .preferences import load_preferences
@@ -45,7 +45,7 @@ def run_window(
     # What the user named is checked first, so that a mistake ends in one line and no window.
     model = load_model(model_path) if model_path else None
     if source is not None:
-        check_source(source)
+        SourceSpec(source).check()
     window.show()
     window.begin(model, model_path, source, box)
 

@@ -12,7 +12,6 @@ from ...core.geometry.box import Box
 from ...core.media.camera import list_cameras
 from ...core.media.images import IMAGE_SUFFIXES
 from ...core.media.opening import DEMO
-from ...core.media.sources import SourceKind
 from ...core.model.model import Model
 from ...core.model.model_file import load_model, save_model
 from ...core.support.errors import FacefitError
@@ -22,10 +21,10 @@ from .controls import STRETCH, button, column, flexible, holder, label, row, sho
 from .explorer.workspace import ExplorerWorkspace
 from .inspector.workspace import InspectorWorkspace
 from .live.workspace import LiveWorkspace
-from .menus import build_menus
+from .menus import MenuActions, build_menus
 from .preferences import Preferences, save_preferences
 from .session import Session
-from .tasks import Command, Task
+from .tasks import Task
 from .theme import apply_theme
 
 LIVE, INSPECT, EXPLORE, ANNOTATE = range(4)
@@ -107,7 +106,14 @@ class MainWindow(QMainWindow):
             self.session.set_model(step, path)
             self.live.timed.connect(self._timings.setText)
             self.live.inspection_wanted.connect(self._inspect)
-            build_menus(self)
+            actions = MenuActions(
+                self.play,
+                self.use_model,
+                self.save_model,
+                self.toggle_full_screen,
+                self.pages.currentWidget,
+            )
+            build_menus(self, self.session, self.live, self.tabs, actions)
             self.tabs.setEnabled(True)
             self.ready = True
             self._show_workspace(LIVE)
@@ -128,12 +134,12 @@ class MainWindow(QMainWindow):
     @cached_property
     def explorer(self) -> ExplorerWorkspace:
         """The Explore workspace."""
-        return ExplorerWorkspace(self.session)
+        return ExplorerWorkspace(self.session, lambda: self.live.player.result)
 
     @cached_property
     def annotator(self) -> AnnotatorWorkspace:
         """The Annotate workspace."""
-        workspace = AnnotatorWorkspace(self.session)
+        workspace = AnnotatorWorkspace(self.session, lambda: self.live.player.result)
         workspace.training.trained.connect(self.use_model)
         return workspace
 
@@ -193,12 +199,10 @@ class MainWindow(QMainWindow):
     def closeEvent(self, _: QCloseEvent) -> None:
         self.hide()
         tasks = self.findChildren(Task)
-        for task in tasks:
-            task.cancel()
         if self.ready:
             self.ready, self.closing_messages = False, self.live.shut_down()
-        for command in self.findChildren(Command):
-            command.cancel()
+        for task in tasks:
+            task.cancel()
         for task in tasks:
             task.finish()
         if not (self.isFullScreen() or self.isMaximized()):
@@ -227,7 +231,7 @@ class MainWindow(QMainWindow):
         page.setFocus()
 
     def _inspect(self) -> None:
-        if result := self.session.result:
+        if result := self.live.player.result:
             player = self.live.player
             past_fits = [
                 past
@@ -235,7 +239,7 @@ class MainWindow(QMainWindow):
                 if past.taken_at <= result.frame.taken_at
             ]
             with self.session.reporting():
-                self.inspector.freeze(result, past_fits, synthetic=player.kind == SourceKind.DEMO)
+                self.inspector.freeze(result, past_fits)
                 self.tabs.setCurrentIndex(INSPECT)
 
     def _escape(self) -> None:

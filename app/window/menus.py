@@ -3,26 +3,37 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QFormLayout, QMenu, QMenuBar, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QMainWindow, QMenu, QMenuBar, QTabBar, QWidget
 
 from ...core.media.camera import list_cameras
 from ...core.media.opening import DEMO
 from ...core.media.sources import SourceKind
 from ..describe import describe_model
 from .controls import column, label, scrolling
+from .live.player import Player
 from .live.recorder import CSV, VIDEO
+from .live.workspace import LiveWorkspace
 from .preferences import THEMES
-
-if TYPE_CHECKING:
-    from .main_window import MainWindow
+from .session import Session
 
 _CAMERA_SIZES = ((640, 480), (1280, 720), (1920, 1080), (3840, 2160))
 _CAMERA_RATES = (15, 30, 60)
 _VIEW_KEYS = {"+  −  0": "Zoom in, out, and back", "Ctrl+arrows": "Pan", "Tab": "Reach any control"}
+
+
+class MenuActions(NamedTuple):
+    """What the menus ask of the window that holds them."""
+
+    play: Callable[[str | Path], None]
+    use_model: Callable[[Path | None], None]
+    save_model: Callable[[Path], None]
+    toggle_full_screen: Callable[[], None]
+    workspace: Callable[[], QWidget | None]
+    """The one on show."""
 
 
 def _add(
@@ -53,9 +64,11 @@ def _add_refilled(parent: QMenu | QMenuBar, title: str, fill: Callable[[QMenu], 
     menu.aboutToShow.connect(refill)
 
 
-def build_menus(window: "MainWindow") -> None:
+def build_menus(
+    window: QMainWindow, session: Session, live: LiveWorkspace, tabs: QTabBar, actions: MenuActions
+) -> None:
     """Add every menu."""
-    session, bar, recorder = window.session, window.menuBar(), window.live.recorder
+    bar, recorder = window.menuBar(), live.recorder
 
     def ask(path: Path | None, then: Callable[[Path], object]) -> None:
         if path is not None:
@@ -65,36 +78,36 @@ def build_menus(window: "MainWindow") -> None:
     _add(
         menu,
         "&Open video or picture…",
-        lambda: ask(session.ask_open(window, "Open", ""), window.play),
+        lambda: ask(session.ask_open(window, "Open", ""), actions.play),
         "Ctrl+O",
     )
     _add(
         menu,
         "Open &folder of pictures…",
-        lambda: ask(session.ask_folder(window, "Open"), window.play),
+        lambda: ask(session.ask_folder(window, "Open"), actions.play),
         "Ctrl+Shift+O",
     )
-    _add(menu, "Play the &demo", lambda: window.play(DEMO), "Ctrl+D")
+    _add(menu, "Play the &demo", lambda: actions.play(DEMO), "Ctrl+D")
     menu.addSeparator()
     _add(menu, "Export every frame as &CSV…", partial(recorder.export, CSV), "Ctrl+E")
     _add(menu, "Export every frame as &video…", partial(recorder.export, VIDEO), "Ctrl+Shift+E")
     menu.addSeparator()
     _add(menu, "&Quit", window.close, "Ctrl+Q")
 
-    _add_refilled(bar, "&Camera", partial(_fill_cameras, window))
+    _add_refilled(bar, "&Camera", partial(_fill_cameras, session, live.player, actions))
 
     menu = bar.addMenu("&Model")
     _add(
         menu,
         "&Open model…",
-        lambda: ask(session.ask_open(window, "Open a model", "*.npz"), window.use_model),
+        lambda: ask(session.ask_open(window, "Open a model", "*.npz"), actions.use_model),
         "Ctrl+M",
     )
-    _add(menu, "Use the shipped &face model", lambda: window.use_model(None))
+    _add(menu, "Use the shipped &face model", lambda: actions.use_model(None))
     _add(
         menu,
         "&Save model as…",
-        lambda: ask(session.ask_save(window, "Save the model", "model.npz"), window.save_model),
+        lambda: ask(session.ask_save(window, "Save the model", "model.npz"), actions.save_model),
         "Ctrl+S",
     )
     _add(
@@ -104,29 +117,34 @@ def build_menus(window: "MainWindow") -> None:
     )
 
     menu = bar.addMenu("&View")
-    for index in range(window.tabs.count()):
+    for index in range(tabs.count()):
         _add(
             menu,
-            window.tabs.tabText(index),
-            partial(window.tabs.setCurrentIndex, index),
+            tabs.tabText(index),
+            partial(tabs.setCurrentIndex, index),
             f"Ctrl+{index + 1}",
         )
     menu.addSeparator()
-    _add(menu, "Full &screen", window.toggle_full_screen, "F11")
-    _add_refilled(menu, "&Theme", partial(_fill_themes, window))
+    _add(menu, "Full &screen", actions.toggle_full_screen, "F11")
+    _add_refilled(menu, "&Theme", partial(_fill_themes, session))
 
-    _add(bar.addMenu("&Help"), "&Keys in this workspace", partial(_show_keys, window), "F1")
+    _add(
+        bar.addMenu("&Help"),
+        "&Keys in this workspace",
+        lambda: _show_keys(window, actions.workspace() or window),
+        "F1",
+    )
     for top in bar.findChildren(QMenu):  # so that the keys work while the bar is hidden
         window.addActions([entry for entry in top.actions() if not entry.shortcut().isEmpty()])
 
 
-def _fill_cameras(window: "MainWindow", menu: QMenu) -> None:
-    session, player = window.session, window.live.player
-
+def _fill_cameras(session: Session, player: Player, actions: MenuActions, menu: QMenu) -> None:
     def choose(**changes: object) -> None:
         session.update(**changes)
         if "camera" in changes or player.kind == SourceKind.CAMERA:
-            window.play(str(session.preferences.camera) if "camera" in changes else player.spec)
+            actions.play(
+                str(session.preferences.camera) if "camera" in changes else player.spec.text
+            )
 
     cameras, chosen = list_cameras(), session.preferences
     for index, name in cameras.items():
@@ -134,7 +152,7 @@ def _fill_cameras(window: "MainWindow", menu: QMenu) -> None:
             menu,
             name.replace("&", "&&"),
             partial(choose, camera=index),
-            checked=player.spec == str(index),
+            checked=player.spec.camera == index,
         )
     if not cameras:
         menu.addAction("No camera was found").setEnabled(False)
@@ -156,8 +174,7 @@ def _fill_cameras(window: "MainWindow", menu: QMenu) -> None:
         )
 
 
-def _fill_themes(window: "MainWindow", menu: QMenu) -> None:
-    session = window.session
+def _fill_themes(session: Session, menu: QMenu) -> None:
     for theme in THEMES:
         _add(
             menu,
@@ -167,8 +184,8 @@ def _fill_themes(window: "MainWindow", menu: QMenu) -> None:
         )
 
 
-def _show_keys(window: "MainWindow") -> None:
-    keys = (window.pages.currentWidget() or window).findChildren(QShortcut)
+def _show_keys(window: QWidget, workspace: QWidget) -> None:
+    keys = workspace.findChildren(QShortcut)
     native = QKeySequence.SequenceFormat.NativeText
     _show_table(
         window, "Keys", {key.key().toString(native): key.objectName() for key in keys} | _VIEW_KEYS

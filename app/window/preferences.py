@@ -10,14 +10,10 @@ from typing import Any
 from platformdirs import user_config_path
 
 from ...core.datasets.formats.record import parse_json, read_text
-from ...core.detection.hog import MIN_SIZE, check_min_size
-from ...core.fitting.methods import DEFAULT_METHOD, Method
-from ...core.measures.head_pose import FIELD_OF_VIEW
 from ...core.support.errors import FacefitError, require
 from ...core.support.files import write_text
 from ...core.support.typed import typed
-from ...core.tracking.inputs import check_settings
-from ...core.tracking.smoothing import DEFAULT_STRENGTH
+from ...core.tracking.settings import DEFAULTS, Settings
 from ..overlays import DEFAULT_OPACITY, DEFAULT_OVERLAYS
 
 THEMES = ("system", "light", "dark")
@@ -28,15 +24,15 @@ class Preferences:
     """An immutable set of choices."""
 
     theme: str = "system"
-    method: str = DEFAULT_METHOD.value
+    method: str = DEFAULTS.method
     layers: tuple[str, ...] = tuple(map(str, DEFAULT_OVERLAYS))
     opacity: float = DEFAULT_OPACITY
     mirror: bool = True
     """Of cameras only."""
-    max_faces: int = 1
-    smoothing: float = DEFAULT_STRENGTH
-    min_size: float = MIN_SIZE
-    field_of_view: float = FIELD_OF_VIEW
+    max_faces: int = DEFAULTS.max_faces
+    smoothing: float = DEFAULTS.smoothing
+    min_size: float = DEFAULTS.min_size
+    field_of_view: float = DEFAULTS.field_of_view
     camera: int = 0
     camera_size: tuple[int, int] = (640, 480)
     camera_rate: int = 30
@@ -45,12 +41,17 @@ class Preferences:
     """Where file dialogs open."""
 
     def __post_init__(self) -> None:
-        check_settings(self.max_faces, self.smoothing, self.field_of_view)
-        require(self.theme in THEMES and self.method in list(Method), "unknown theme or method")
-        check_min_size(self.min_size)
+        require(self.tracking and self.theme in THEMES, "unknown theme")
         require(0 <= self.opacity <= 1, "the opacity is out of range")
         counts = (*self.camera_size, self.camera_rate, *self.window_size, self.camera + 1)
         require(all(0 < count < 20_000 for count in counts), "a size is out of range")
+
+    @property
+    def tracking(self) -> Settings:
+        """The tracker's share of them."""
+        return Settings(
+            self.method, self.max_faces, self.smoothing, self.field_of_view, self.min_size
+        )
 
 
 def preferences_path() -> Path:

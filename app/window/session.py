@@ -9,10 +9,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from ...core.detection.detector import Detector, build_detector
 from ...core.media.images import IMAGE_SUFFIXES
 from ...core.model.model import Model
 from ...core.support.errors import FacefitError
-from ...core.tracking.result import Result
 from ..drawing.colours import Theme
 from .preferences import Preferences
 from .theme import theme_for
@@ -30,14 +30,14 @@ class Session(QObject):
     warned = Signal(str)
 
     model: Model
+    detector: Detector
+    """The model's, for pictures."""
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self.preferences = preferences
         self.model_path: Path | None = None
         """The file of the model's fitters; `None` for the shipped model."""
-        self.result: Result | None = None
-        """The frame that the Live workspace shows."""
 
     @property
     def theme(self) -> Theme:
@@ -46,7 +46,7 @@ class Session(QObject):
 
     def set_model(self, model: Model, path: Path | None) -> None:
         """Use another model everywhere."""
-        self.model, self.model_path, self.result = model, path, None
+        self.model, self.model_path, self.detector = model, path, build_detector(model)
         self.model_changed.emit()
 
     def update(self, **changes: Any) -> None:

@@ -1,14 +1,15 @@
 """Work that would freeze the window, done on a thread or in a process."""
 
-import re
-import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QProcess, Qt, Signal
+from PySide6.QtCore import QObject, Qt, Signal, SignalInstance
 
 from ...core.support.errors import FacefitError, require
+from ...core.support.monitor import Monitor
+from ...core.support.worker import Worker
 
 _Item = TypeVar("_Item")
 _running = threading.local()
@@ -88,49 +89,25 @@ class Task(QObject):
             action()
 
 
-class Command(QProcess):
-    """Runs a `facefit` command in a process of its own, which cancelling ends."""
+class ProcessTask(Task):
+    """Runs a job in a process of its own, so that the window and the tracker keep the GIL."""
 
-    progressed = Signal(str, int)
+    progressed = Signal(str, float)
     spoke = Signal(str)
-    ended = Signal(bool, str)
-    """Whether it succeeded, and its last line."""
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self._last = ""
-        self.setProcessChannelMode(QProcess.ProcessChannelMode.MergedChannels)
-        self.readyRead.connect(self._read)
-        self.finished.connect(self._finished)
+    def start(
+        self, work: Callable[[_Item, Monitor], Any], job: _Item, on_result: Callable[[Any], object]
+    ) -> None:
+        """Call `on_result` with what `work(job, monitor)` returns."""
 
-    @property
-    def running(self) -> bool:
-        """Whether the process is alive."""
-        return self.state() != QProcess.ProcessState.NotRunning
+        def run() -> Any:
+            cancelled = _running.cancelled
 
-    def run(self, arguments: Sequence[object]) -> None:
-        """Start the command."""
-        self._last = ""
-        self.start(sys.executable, ["-X", "utf8", "-P", "-m", "facefit.app", *map(str, arguments)])
+            def relay(signal: SignalInstance, *values: object) -> None:
+                self._delivered.emit(cancelled, partial(signal.emit, *values))
 
-    def cancel(self) -> None:
-        """End the process. Its outputs are written atomically or row by row, so none is damaged."""
-        if self.running:
-            self.kill()
-            self.waitForFinished()
+            progress, say = partial(relay, self.progressed), partial(relay, self.spoke)
+            with Worker() as worker:
+                return worker.run(work, job, Monitor(progress, say, cancelled.is_set))
 
-    def _read(self) -> None:
-        while self.canReadLine():
-            line = bytes(self.readLine().data()).decode(errors="replace").rstrip()
-            if match := re.fullmatch(r"(\d+)% (.*)", line):
-                self.progressed.emit(match[2], int(match[1]))
-            elif line:
-                self._last = line.removeprefix("facefit: ")
-                self.spoke.emit(self._last)
-
-    def _finished(self, code: int, status: QProcess.ExitStatus) -> None:
-        self._read()
-        killed = status == QProcess.ExitStatus.CrashExit
-        self.ended.emit(
-            code == 0 and not killed, "Stopped before the end" if killed else self._last
-        )
+        self.run(run, on_result)

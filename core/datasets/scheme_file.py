@@ -1,6 +1,7 @@
 """The scheme file: a few lines of TOML that say what a set of landmarks means."""
 
 import tomllib
+from collections.abc import Iterable
 from dataclasses import fields, replace
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def read_scheme(path: Path, base: Scheme) -> Scheme:
         raise FacefitError(f"{path}: {error}") from error
 
 
-def find_scheme(paths: list[Path]) -> Path | None:
+def find_scheme(paths: Iterable[Path]) -> Path | None:
     """The scheme file in a data folder, or beside an annotation file."""
     candidates = ((path if path.is_dir() else path.parent) / SCHEME_NAME for path in paths)
     return next((path for path in candidates if path.is_file()), None)

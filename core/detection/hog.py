@@ -1,62 +1,52 @@
-"""dlib's HOG detector, which gives a track its first pose."""
+"""dlib's HOG detector, which proposes boxes."""
 
 import copy
-import tempfile
-import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
-from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import cv2
 
 from ..geometry.box import Box
 from ..geometry.pyramid import to_grey
 from ..support.arrays import Array, Image
-from ..support.errors import FacefitError, require
+from ..support.errors import FacefitError
+from .sizes import MIN_SIZE, check_min_size
 
 WINDOW = 80
 """The side of the smallest box that dlib finds, in pixels."""
-MIN_SIZE = 1 / 6
 MAX_SCAN_PIXELS = 6_000_000
 MAX_ZOOM = 3.0
 
 
-def check_min_size(min_size: float) -> None:
-    """Refuse a smallest size that is out of range."""
-    require(0.01 <= min_size <= 1, "the smallest face must be 0.01 to 1 of the frame's height")
-
-
-class Detector(Protocol):
-    """Finds objects in a frame."""
-
-    def detect(self, frame: Image) -> list[Box]:
-        """Boxes, the largest first. One that works in the background may answer a frame late."""
-        ...
-
-
 class HogDetector:
-    """dlib's face detector, or an object's own from `weights`. Any thread may call it.
+    """Finds objects by histograms of oriented gradients (Dalal and Triggs, 2005), with dlib.
 
-    `min_size` is the smallest object to find, as a share of the frame's height.
+    One detector may serve any number of threads.
+
+    Parameters
+    ----------
+    weights
+        A model's `detector`: an object's own filters, or `None` for dlib's face detector.
+    min_size
+        The smallest object to find, from 0.01 to 1 of the frame's height. A scan's time grows
+        with the inverse square of this.
+
+    Raises
+    ------
+    FacefitError
+        If `min_size` is out of range; or, at the first scan, if `weights` are damaged.
     """
 
     def __init__(self, weights: Array | None = None, min_size: float = MIN_SIZE) -> None:
         check_min_size(min_size)
-        self._weights, self.min_size = weights, min_size
-        self._local = threading.local()  # dlib's detectors are not thread-safe
-
-    @property
-    def is_own(self) -> bool:
-        """Whether this is an object's own detector, whose boxes are squares."""
-        return self._weights is not None
+        self._weights = None if weights is None else weights.tobytes()
+        self.min_size = min_size
 
     def detect(self, frame: Image) -> list[Box]:
-        """See `Detector`."""
+        """The boxes in a `uint8` grey, BGR or BGRA frame, in pixels, the largest first."""
         return self.scan(to_grey(frame), WINDOW / (self.min_size * frame.shape[0]))
-
-    def detect_still(self, image: Image) -> list[Box]:
-        """Search a photograph thoroughly: at its own size, and twice that if nothing is found."""
-        return self.scan(image, 1.0) or self.scan(image, 2.0)
 
     def scan(self, image: Image, zoom: float) -> list[Box]:
         """Search an image resized by `zoom`. In colour this is slower, and finds a little more."""
@@ -73,28 +63,42 @@ class HogDetector:
             fy=zoom,
             interpolation=method,
         )
-        found = [(r.left(), r.top(), r.width(), r.height()) for r in self._dlib()(scanned, 0)]
+        with _pool(self._weights).borrowed() as scanner:
+            found = [(r.left(), r.top(), r.width(), r.height()) for r in scanner(scanned, 0)]
         boxes = [Box(*(value / zoom for value in box)) for box in found]
         return sorted(boxes, key=lambda box: -box.area)
 
-    def _dlib(self) -> Any:
-        if not hasattr(self._local, "detector"):
-            weights = None if self._weights is None else self._weights.tobytes()
-            self._local.detector = copy.deepcopy(_prototype(weights))
-        return self._local.detector
+
+class _Pool:
+    """dlib's detectors serve one thread at a time, and each one that has scanned leaks 150 kB when
+    it is freed. So there are as many as have ever scanned at once, and they are kept."""
+
+    def __init__(self, prototype: Any) -> None:
+        self._prototype = prototype
+        self._idle: list[Any] = []
+
+    @contextmanager
+    def borrowed(self) -> Iterator[Any]:
+        try:
+            scanner = self._idle.pop()
+        except IndexError:
+            scanner = copy.deepcopy(self._prototype)
+        try:
+            yield scanner
+        finally:
+            self._idle.append(scanner)
 
 
 @lru_cache(maxsize=4)
-def _prototype(weights: bytes | None) -> Any:
+def _pool(weights: bytes | None) -> _Pool:
     """Building a detector holds the GIL for a third of a second. Copying one takes no time."""
     import dlib
 
     if weights is None:
-        return dlib.get_frontal_face_detector()
-    with tempfile.TemporaryDirectory() as folder:  # dlib reads detectors from files only
-        path = Path(folder, "detector.svm")
-        path.write_bytes(weights)
-        try:
-            return dlib.simple_object_detector(str(path))
-        except (RuntimeError, MemoryError, ValueError) as error:
-            raise FacefitError("the model's detector is damaged") from error
+        return _Pool(dlib.get_frontal_face_detector())
+    prototype = dlib.simple_object_detector.__new__(dlib.simple_object_detector)
+    try:
+        prototype.__setstate__((weights,))  # dlib's own serialisation: nothing is unpickled
+    except (RuntimeError, MemoryError, ValueError) as error:
+        raise FacefitError("the model's detector is damaged") from error
+    return _Pool(prototype)

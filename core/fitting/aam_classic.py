@@ -81,7 +81,26 @@ def estimate(
 
 
 class ClassicAam:
-    """Predict a step from the texture's error, and take as much of it as lowers that error."""
+    """Predict a step from the texture's error, and take as much of it as lowers that error.
+
+    At each level, from the coarsest, with the parameters p = (pose, c):
+
+    1. Sample the image under the shape, and take δg = g_s − g_m (Eq. 16) and E = |δg|².
+    2. Predict δp = R δg.
+    3. Accept the first of p + k δp, for k = 1, ½, ¼ and ⅛, that lowers E.
+    4. Repeat until none does.
+
+    Parameters
+    ----------
+    shape
+        Gives x̄ and Φ.
+    levels
+        The grey combined models and their R, from the coarsest.
+
+    References
+    ----------
+    Cootes, Edwards and Taylor, "Active appearance models", 2001.
+    """
 
     def __init__(self, shape: ShapeModel, levels: Sequence[AppearanceLevel]) -> None:
         self._shape, self._levels = shape, levels

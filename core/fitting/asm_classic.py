@@ -63,7 +63,28 @@ def sample_profiles(pyramid: Pyramid, points: Points, strides: Points, search: i
 
 
 class ClassicAsm:
-    """Search along each normal, then let the shape model constrain the result; repeat."""
+    """Search along each normal, then let the shape model constrain the result; repeat.
+
+    At each level, from the coarsest:
+
+    1. Move each landmark along its normal to where the profile g has the least Mahalanobis
+       distance (g − ḡ)ᵀ S⁻¹ (g − ḡ) from those of training.
+    2. Match the model to the moved points (Eq. 5-7), with b within `LIMIT` standard deviations.
+    3. Repeat until `SETTLED_SHARE` of the landmarks hardly move.
+
+    Parameters
+    ----------
+    shape
+        Gives x̄ and Φ.
+    neighbours : (n_points, 2) int array
+        The point before and after each on its contour, which fix its normal.
+    levels
+        The trained ḡ and S⁻¹, from the coarsest.
+
+    References
+    ----------
+    Cootes, Taylor, Cooper and Graham, "Active shape models: their training and application", 1995.
+    """
 
     def __init__(
         self, shape: ShapeModel, neighbours: Array, levels: Sequence[ProfileLevel]

@@ -11,7 +11,7 @@ import numpy as np
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
 from ..statistics.shape import ShapeModel
-from ..support.arrays import Array
+from ..support.arrays import Array, read_only
 from ..support.lanes import kernel
 from .evidence import explain
 from .level import Level, Predictor
@@ -42,14 +42,30 @@ def advance(state: Array, step: Array, bounds: Array) -> Array:
 
 
 class Cascade:
-    """A fast fitter."""
+    """A cascade of regressors: p ← p + f_k(φ_k(I, p), b), once for each level k.
+
+    p is the pose and the shape parameters b, φ_k the level's features of the image I, and f_k its
+    network. The result is always an instance of the shape model, with b within `LIMIT`.
+
+    Parameters
+    ----------
+    shape
+        Gives x̄ and Φ.
+    levels
+        From the coarsest. Each was trained on the errors that those before it leave.
+
+    Raises
+    ------
+    FacefitError
+        If a level does not fit the shape model.
+    """
 
     def __init__(self, shape: ShapeModel, levels: Sequence[Level]) -> None:
         self._shape = shape
         self._predictors = [Predictor(shape, level) for level in levels]
         self._bounds = LIMIT * shape.pca.sigmas
         self._modes = modes_at(shape, np.eye(shape.n_points))
-        self._no_params = np.zeros(shape.n_modes)
+        self._no_params = read_only(np.zeros(shape.n_modes))
         self.n_modes = shape.n_modes
         self.sizes = tuple(level.layout.size for level in levels)
 

@@ -23,7 +23,7 @@ class ConfidenceModel:
         logit = float(self._predictor.predict(pyramid, make_state(fit.pose, fit.params))[0])
         return 0.5 + 0.5 * math.tanh(logit / 2) if math.isfinite(logit) else 0.0
 
-    def look(self, pyramid: Pyramid, fit: Fit) -> Array:
+    def describe(self, pyramid: Pyramid, fit: Fit) -> Array:
         """How the regions of a fit differ from the usual. It tells faces in one scene apart."""
         features = observe(self._predictor.view, pyramid, make_state(fit.pose, fit.params))
         return np.asarray(features - self._predictor.level.mean_features)

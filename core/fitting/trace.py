@@ -133,7 +133,24 @@ class Fitter(Protocol):
         options: FitOptions = DEFAULT_OPTIONS,
         trace: list[Step] | None = None,
     ) -> Fit:
-        """Fit, and append each step to `trace` if there is one."""
+        """Move the mean shape onto the object. A fit always ends somewhere, right or wrong.
+
+        Parameters
+        ----------
+        pyramid
+            The grey pixels around `start`.
+        start
+            The mean shape's first pose, in the frame's pixels. Its scale is the object's size.
+        options
+            Limits on the modes, levels and steps.
+        trace
+            If given, each step tried is appended to it. The result is the same.
+
+        Returns
+        -------
+        Fit
+            The pose, the `(n_modes,)` parameters in object sizes, and the `(n_points, 2)` pixels.
+        """
         ...
 
     def propose(self, pyramid: Pyramid, pose: Pose, params: Array, level: int) -> Fit:

@@ -25,12 +25,18 @@ RING_SIDE = 4
 _CHUNK = 48
 
 
+@kernel
+def _packed(factor: complex, shift: complex, params: Array) -> Array:
+    state = np.empty(N_POSE + len(params))
+    state[0], state[1], state[2], state[3] = factor.real, factor.imag, shift.real, shift.imag
+    for mode in range(len(params)):
+        state[N_POSE + mode] = params[mode]
+    return state
+
+
 def make_state(pose: Pose, params: Array) -> Array:
     """Pack a pose and shape parameters."""
-    state, factor = np.empty(N_POSE + len(params)), pose.factor
-    state[:N_POSE] = factor.real, factor.imag, pose.x, pose.y
-    state[N_POSE:] = params
-    return state
+    return _packed(pose.factor, pose.shift, params)
 
 
 def pose_of(state: Array) -> Pose:

@@ -10,7 +10,15 @@ from .pose import Pose
 
 
 class Box(NamedTuple):
-    """The top-left corner and the size, in pixels."""
+    """An upright rectangle, in pixels, with y down. It is a plain tuple too.
+
+    Attributes
+    ----------
+    x, y : float
+        The top-left corner.
+    width, height : float
+        The size.
+    """
 
     x: float
     y: float

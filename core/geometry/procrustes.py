@@ -22,9 +22,22 @@ def align_to(mean: Points, shapes: Array) -> Array:
 
 
 def procrustes(shapes: Array) -> tuple[Points, Array]:
-    """Align `(n_shapes, n_points, 2)` shapes, and return their mean with the aligned shapes.
+    """Find the mean shape that is nearest to all shapes once each has its best pose (Gower, 1975).
 
-    The mean is centred, stands as the shapes do on average, and its longer side measures 1.
+    With a shape as a unit vector z of complex numbers x + iy, the mean is the leading eigenvector
+    of Σ z z*. Each round aligns every shape to the mean so far, and averages them.
+
+    Parameters
+    ----------
+    shapes : (n_shapes, n_points, 2) float array
+        In any unit. None may have all its points in one place.
+
+    Returns
+    -------
+    mean : (n_points, 2) float array
+        Centred, standing as the shapes do on average, and with a longer side of 1.
+    aligned : (n_shapes, n_points, 2) float array
+        The shapes in the mean's tangent space.
     """
     centred = as_complex(shapes - shapes.mean(1, keepdims=True))
     units = centred / np.linalg.norm(centred, axis=1, keepdims=True)

@@ -37,9 +37,11 @@ def to_colour(image: Image) -> Image:
 
 def _halve(image: Image) -> Image:
     height, width = image.shape[0] // 2, image.shape[1] // 2
-    return cv2.resize(
+    half = cv2.resize(
         image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA
     )
+    half.setflags(write=False)
+    return half
 
 
 @kernel
@@ -54,11 +56,15 @@ def _prefetch(frame: Image, top: int, bottom: int, step: int, left: int, right: 
 
 
 class Pyramid:
-    """Grey octaves of a region. Pixel `(0, 0)` of the first lies at `origin` in the frame."""
+    """Grey octaves of a region. Pixel `(0, 0)` of the first lies at `origin` in the frame.
+
+    A pyramid takes `grey` over, and makes it read-only.
+    """
 
     __slots__ = ("octaves", "origin", "spacing")
 
     def __init__(self, grey: Image, origin: complex = 0j, spacing: int = 1) -> None:
+        grey.setflags(write=False)
         self.octaves = [grey]
         self.origin = origin
         self.spacing = spacing
@@ -77,6 +83,7 @@ class Pyramid:
         rows, columns = box.slices(frame.shape)
         if frame.flags.c_contiguous:
             pixel, flat = frame.strides[1], frame.reshape(len(frame), -1)
+            flat.setflags(write=False)  # so that one compiled kernel serves every frame
             _prefetch(
                 flat, rows.start, rows.stop, spacing, columns.start * pixel, columns.stop * pixel
             )

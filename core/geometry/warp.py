@@ -21,7 +21,19 @@ _EDGE = -1e-9
 def barycentric_maps(vertices: Points, triangles: Array) -> Array:
     """For each triangle, the `(3, 3)` matrix that takes `(x, y, 1)` to `(α, β, γ)`: Eq. 9-11.
 
-    A triangle with no area gets weights that put every pixel outside it.
+    The weights satisfy x = α x₁ + β x₂ + γ x₃ and α + β + γ = 1. A position lies in the triangle
+    if none is negative. A triangle with no area gets weights that put every pixel outside it.
+
+    Parameters
+    ----------
+    vertices : (n_points, 2) float array
+        In pixels.
+    triangles : (n_triangles, 3) int array
+        Indices of `vertices`.
+
+    Returns
+    -------
+    (n_triangles, 3, 3) float array
     """
     (x1, x2, x3), (y1, y2, y3) = vertices[triangles].T
     area = -x2 * y3 + x2 * y1 + x1 * y3 + x3 * y2 - x3 * y1 - x1 * y2
@@ -149,6 +161,21 @@ class WarpMesh:
         return positions[:, :n_pixels].reshape(2, self.height, self.width)
 
     def sample(self, image: Image, target: Points) -> Image:
-        """Warp the part of `image` under `target` into this grid. See `mask` for what counts."""
+        """Warp the part of `image` under `target` into this grid, triangle by triangle.
+
+        A pixel with the weights α, β and γ takes its value from α x₁' + β x₂' + γ x₃' (Eq. 8),
+        bilinearly. Past the image's edge, the edge's pixels repeat.
+
+        Parameters
+        ----------
+        image : (rows, columns) or (rows, columns, channels) array
+        target : (n_points, 2) float array
+            Where the vertices lie in `image`, in pixels.
+
+        Returns
+        -------
+        (height, width) or (height, width, channels) array
+            Of the image's type. Only the pixels of `mask` mean anything.
+        """
         xs, ys = self.positions(target)
         return cv2.remap(image, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

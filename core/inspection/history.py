@@ -32,6 +32,7 @@ class PastFit:
     model: Model
     method: str
     held: bool
+    synthetic: bool
     attempt: Attempt
     colours: Image
     colours_pose: Pose
@@ -65,7 +66,7 @@ class History:
         """Keep a frame if it has a fit. While there is none, what was kept stays."""
         if (attempt := result.attempt) is None:
             return
-        frame, settings, start = result.frame, result.settings, attempt.start
+        frame, method, start = result.frame, result.settings.method, attempt.start
         reach = REACH * start.scale
         rows, columns = Box(start.x, start.y, 0, 0).grown(reach).slices(frame.image.shape)
         stride = math.ceil(2 * reach / COLOUR_SIDE)
@@ -74,9 +75,10 @@ class History:
         past = PastFit(
             frame.index,
             frame.taken_at,
-            settings.model,
-            settings.method,
+            result.model,
+            method,
             held,
+            frame.synthetic,
             attempt,
             colours,
             pose,

@@ -1,15 +1,19 @@
 """Where a head is and how it is turned, from its landmarks and a 3D mean face."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
+from ..geometry.intrinsics import Intrinsics
+from ..model.face68 import NOSE_TIP
+from ..model.model import Model
 from ..support.arrays import Array, Points
+from .measure import Column, Measure, Observation, Plot
 
-FIELD_OF_VIEW = 60.0
-"""Degrees across the frame's longer side: a common webcam."""
 EYE_SPAN = 90.0
 """Millimetres between the outer eye corners, assumed for every face."""
 
@@ -27,23 +31,11 @@ class HeadPose(NamedTuple):
     roll: float
     """Positive when the head leans clockwise in the picture."""
     x: float
+    """Millimetres to the right of the camera's axis."""
     y: float
+    """Millimetres below it."""
     z: float
-
-
-class Intrinsics(NamedTuple):
-    """A pinhole camera whose axis passes through the frame's centre."""
-
-    width: int
-    height: int
-    field_of_view: float = FIELD_OF_VIEW
-
-    def matrix(self) -> Array:
-        """The intrinsic matrix."""
-        focal = max(self.width, self.height) / 2 / math.tan(math.radians(self.field_of_view) / 2)
-        return np.array(
-            [[focal, 0, (self.width - 1) / 2], [0, focal, (self.height - 1) / 2], [0, 0, 1]]
-        )
+    """Millimetres along it."""
 
 
 def head_pose(shape_3d: Array, points: Points, camera: Intrinsics) -> HeadPose | None:
@@ -65,3 +57,43 @@ def rotation(pose: HeadPose) -> Array:
         cv2.Rodrigues(axis)[0] for axis in np.diag(np.radians([pose.pitch, pose.yaw, pose.roll]))
     )
     return np.asarray(rx @ ry @ rz)
+
+
+class Head(Measure[HeadPose]):
+    """The head's pose. A table has it under OpenFace's names, with the angles in radians."""
+
+    name = "head"
+    plot = Plot("Head (°)", (-50.0, 50.0))
+
+    @classmethod
+    def supports(cls, model: Model) -> bool:
+        return model.is_face68
+
+    def update(self, seen: Observation) -> Callable[[], HeadPose | None] | None:
+        shape_3d = self.model.mean_shape_3d
+        return None if shape_3d is None else partial(head_pose, shape_3d, seen.points, seen.camera)
+
+    def columns(self) -> Sequence[Column]:
+        return [
+            *(Column(f"pose_T{axis}", "millimetres", 1) for axis in "xyz"),
+            *(Column(f"pose_R{axis}", "radians", 4) for axis in "xyz"),
+        ]
+
+    def cells(self, value: HeadPose) -> Sequence[float]:
+        yaw, pitch, roll, *position = value
+        return [*position, *map(math.radians, (pitch, yaw, roll))]
+
+    def json(self, value: HeadPose) -> Any:
+        return {name: round(number, 2) for name, number in value._asdict().items()}
+
+    def curves(self, value: HeadPose) -> Mapping[str, float]:
+        return {"yaw": value.yaw, "pitch": value.pitch, "roll": value.roll}
+
+    def caption(self, value: HeadPose) -> str:
+        return "  ".join(f"{name} {angle:+03.0f}°" for name, angle in self.curves(value).items())
+
+    def lines(self, value: HeadPose, points: Points) -> Sequence[Array]:
+        """The head's axes from the nose: to the picture's right, up, and ahead."""
+        nose, length = points[NOSE_TIP], np.ptp(points[:, 0]) / 2
+        axes = rotation(value).T * [[1], [-1], [-1]]
+        return [np.array([nose, nose + length * axis[:2]]) for axis in axes]

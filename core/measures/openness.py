@@ -1,19 +1,14 @@
-"""How open the eyes and the mouth of a 68-point face are, and when it blinks."""
+"""How open the eyes and the mouth of a 68-point face are."""
 
-import math
+from collections.abc import Callable
+from functools import partial
+from typing import ClassVar
 
 from ..model.face68 import INNER_LIPS, LEFT_EYE, RIGHT_EYE
+from ..model.model import Model
 from ..support.arrays import Points
 from ..support.lanes import kernel
-
-CLOSES_BELOW = 0.62
-OPENS_ABOVE = 0.75
-"""Shares of the person's own usual openness."""
-RISE_SECONDS = 0.4
-FALL_SECONDS = 2.0
-CLOSED_FALL_SECONDS = 20.0
-_LEFT, _RIGHT, _LIPS = LEFT_EYE[0], RIGHT_EYE[0], INNER_LIPS[0]
-_EYE_POINTS, _LIP_POINTS = len(LEFT_EYE), len(INNER_LIPS)
+from .measure import Observation, Plot, Scalar
 
 
 @kernel
@@ -28,25 +23,37 @@ def _aperture(points: Points, first: int, count: int) -> float:
     return max(gaps / (half - 1) / (dx * dx + dy * dy + 1e-12), 0.0)
 
 
-@kernel
-def openness(points: Points) -> tuple[float, float, float]:
-    """Height over width of the person's left eye, right eye and mouth."""
-    eyes = _aperture(points, _LEFT, _EYE_POINTS), _aperture(points, _RIGHT, _EYE_POINTS)
-    return eyes[0], eyes[1], _aperture(points, _LIPS, _LIP_POINTS)
+def openness(points: Points, ring: tuple[int, ...]) -> float:
+    """The height of `LEFT_EYE`, `RIGHT_EYE` or `INNER_LIPS` over its width."""
+    return _aperture(points, ring[0], len(ring))
 
 
-class BlinkDetector:
-    """Says whether both eyes are shut, against what is usual for this person just now."""
+class _Openness(Scalar):
+    ring: ClassVar[tuple[int, ...]]
+    unit = "height over width"
+    plot = Plot("Open", (0.0, 0.6))
 
-    def __init__(self) -> None:
-        self._usual, self._time, self._closed = 0.0, -math.inf, False
+    @classmethod
+    def supports(cls, model: Model) -> bool:
+        return model.is_face68
 
-    def update(self, left: float, right: float, timestamp: float) -> bool:
-        """Take one frame's openness."""
-        seconds, self._time = abs(timestamp - self._time), timestamp
-        eyes = max(left, right)  # a wink is no blink
-        self._closed = eyes < self._usual * (OPENS_ABOVE if self._closed else CLOSES_BELOW)
-        fall = CLOSED_FALL_SECONDS if self._closed else FALL_SECONDS
-        period = RISE_SECONDS if eyes > self._usual else fall
-        self._usual += (eyes - self._usual) * (1 - math.exp(-seconds / period))
-        return self._closed
+    def update(self, seen: Observation) -> Callable[[], float]:
+        return partial(openness, seen.points, self.ring)
+
+
+class LeftEye(_Openness):
+    """The person's own left eye: about 0.3 open, and under 0.15 shut."""
+
+    name, label, ring = "eye_left", "left eye", LEFT_EYE
+
+
+class RightEye(_Openness):
+    """The person's own right eye."""
+
+    name, label, ring = "eye_right", "right eye", RIGHT_EYE
+
+
+class Mouth(_Openness):
+    """The gap between the lips."""
+
+    name, label, ring = "mouth_open", "mouth", INNER_LIPS

@@ -31,7 +31,7 @@ def render(
     image = cv2.resize(_BACKDROP, size, interpolation=cv2.INTER_LINEAR)
     textures = model.appearance.texture
     picture = textures.picture(texture)
-    if model.mean_shape_3d is not None:
+    if model.is_face68:
         skin = np.median(picture[textures.mesh.mask][:, :3], axis=0)
         _draw_bust(image, points, model.shape.pose_of(points), skin)
     patch = textures.warp_onto(picture, points)
@@ -67,7 +67,7 @@ def _draw_bust(image: Image, points: Points, pose: Pose, skin: Array) -> None:
 
 def _expression(model: Model, shape: Points, *, blink: float, jaw: float) -> Points:
     """Close the lids and open the mouth of a 68-point face."""
-    if model.mean_shape_3d is None:
+    if not model.is_face68:
         return shape
     upper_lip, lower_lip = list(INNER_LIPS[1:4]), list(INNER_LIPS[:4:-1])
     targets = np.vstack([shape[upper_lip], shape[upper_lip] + (0, 0.012 + 0.075 * jaw)])
@@ -114,7 +114,9 @@ class Demo(Source):
         if self._index >= SECONDS * self.rate:
             return None
         index, self._index = self._index, self._index + 1
-        return Frame(render(self._model, *self.truth(index)), index, index / self.rate)
+        return Frame(
+            render(self._model, *self.truth(index)), index, index / self.rate, synthetic=True
+        )
 
     def seek(self, index: int) -> None:
         """See `Source`."""

@@ -1,6 +1,8 @@
 """From what a user types to a source of frames."""
 
+import logging
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..model.model import Model
@@ -11,37 +13,51 @@ from .images import IMAGE_SUFFIXES, images_in
 from .sources import Pictures, Source
 
 DEMO = "demo"
+_log = logging.getLogger(__name__)
 
 
-def camera_number(spec: str) -> int | None:
-    """The camera that `spec` names, if it names one."""
-    return int(spec) if spec.isdecimal() and len(spec) < 4 and not Path(spec).exists() else None
+@dataclass(frozen=True)
+class SourceSpec:
+    """A camera number, a video, a picture, a folder of pictures, or `demo`, as the user gave it."""
 
+    text: str
+    camera_mode: CameraMode = CameraMode()  # noqa: RUF009
 
-def open_source(
-    spec: str, model: Model, mode: CameraMode | None = None, *, patient: bool = False
-) -> Source:
-    """Open a camera number, a video, a picture, a folder of pictures, or `demo`."""
-    if spec == DEMO:
-        return Demo(model)
-    if (index := camera_number(spec)) is not None:
-        return Camera(index, mode, patient=patient)
-    return _open_path(Path(spec))
+    @property
+    def camera(self) -> int | None:
+        """The camera's number, if it names one."""
+        is_number = self.text.isdecimal() and len(self.text) < 4
+        return int(self.text) if is_number and not Path(self.text).exists() else None
 
+    @property
+    def path(self) -> Path | None:
+        """The file or folder, if it names one."""
+        return None if self.text == DEMO or self.camera is not None else Path(self.text)
 
-def check_source(spec: str) -> None:
-    """Refuse a file or folder that gives no frame."""
-    if spec != DEMO and camera_number(spec) is None:
-        with closing(_open_path(Path(spec))) as source:
-            source.read()
+    def ask_permission(self) -> None:
+        """Call this on the main thread before `open`: macOS asks the user only from there."""
+        if self.camera is not None:
+            Camera.ask_permission(self.camera)
 
+    def open(self, model: Model, *, patient: bool = False) -> Source:
+        """The source. A `patient` camera that does not work at first is waited for."""
+        _log.info("Opening %s", self.text)
+        if self.camera is not None:
+            return Camera(self.camera, self.camera_mode, patient=patient)
+        return Demo(model) if self.path is None else self._open_path(self.path)
 
-def _open_path(path: Path) -> Source:
-    if path.is_dir():
-        return Pictures(path.absolute().name, images_in(path))
-    if path.suffix.lower() in IMAGE_SUFFIXES:
-        check_readable(path)
-        return Pictures(path.name, [path])
-    from .video_file import VideoFile  # only videos need PyAV
+    def check(self) -> None:
+        """Refuse a file or folder that gives no frame."""
+        if self.path is not None:
+            with closing(self._open_path(self.path)) as source:
+                source.read()
 
-    return VideoFile(path)
+    def _open_path(self, path: Path) -> Source:
+        if path.is_dir():
+            return Pictures(path.absolute().name, images_in(path))
+        if path.suffix.lower() in IMAGE_SUFFIXES:
+            check_readable(path)
+            return Pictures(path.name, [path])
+        from .video_file import VideoFile  # only videos need PyAV
+
+        return VideoFile(path)

@@ -30,3 +30,8 @@ FACE68 = Scheme(
     normalisers=EYE_CORNERS,
     lids=((37, 41), (38, 40), (43, 47), (44, 46)),
 )
+
+
+def is_face68(scheme: Scheme) -> bool:
+    """Whether a scheme has these landmarks, however its file names, joins or detects them."""
+    return scheme.n_points == FACE68.n_points and scheme.lids == FACE68.lids

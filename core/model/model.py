@@ -1,6 +1,6 @@
 """Everything that training learns about one kind of object."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -16,9 +16,9 @@ from ..geometry.mesh import contour_neighbours, edges_of
 from ..geometry.pose import Pose
 from ..statistics.combined import CombinedModel
 from ..statistics.shape import ShapeModel
-from ..support.arrays import Array, check_array
+from ..support.arrays import Array, check_array, freeze
 from ..support.errors import FacefitError, require
-from .face68 import FACE68
+from .face68 import is_face68
 from .scheme import Scheme
 
 
@@ -39,7 +39,11 @@ class Card:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """An immutable model, which any number of threads may use. Building one checks it."""
+    """Everything that training learns. Get one from `load_model`.
+
+    It is immutable, so any number of threads may use it. Building one checks every size and index
+    that a kernel relies on, and raises `FacefitError` if one does not fit.
+    """
 
     card: Card
     scheme: Scheme
@@ -57,9 +61,10 @@ class Model:
     detector: Array | None = None
     """dlib's serialised HOG detector for this object. `None` means dlib's face detector."""
     mean_shape_3d: Array | None = None
-    """The 3D mean shape in millimetres. Only 68-point faces have it, and the face measures."""
+    """The 3D mean shape in millimetres. Training recovers one for 68-point faces."""
 
     def __post_init__(self) -> None:
+        freeze(self)
         n_points = self.shape.n_points
         require(self.scheme.n_points == n_points, "the scheme does not fit the shape model")
         for combined in (self.appearance, *(level.model for level in self.aam_classic)):
@@ -83,13 +88,22 @@ class Model:
         if self.mean_shape_3d is not None:
             check_array("the 3D shape", self.mean_shape_3d, np.float64, n_points, 3)
             require(
-                n_points == FACE68.n_points and np.ptp(self.mean_shape_3d, axis=0).min() > 0,
+                self.is_face68 and np.ptp(self.mean_shape_3d, axis=0).min() > 0,
                 "the 3D shape is not a face",
             )
         require(
             self.confidence_model and all(f.sizes for f in self._fitters.values()),
             "a method has no levels",
         )
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process gets the fields alone, and builds the rest."""
+        return Model, tuple(getattr(self, field.name) for field in fields(self))
+
+    @property
+    def is_face68(self) -> bool:
+        """Whether the landmarks are the 68 of iBUG's face scheme."""
+        return is_face68(self.scheme)
 
     def fitter(self, method: str) -> Fitter:
         """The fitter for `aam`, `asm`, `aam-classic` or `asm-classic`."""

@@ -1,43 +1,56 @@
 """Detection on a thread of its own, so that a scan never delays a tracked face."""
 
+import math
 import threading
 import time
+from collections.abc import Callable, Iterator
 
-from ..detection.hog import Detector
-from ..geometry.box import Box
+from ..detection.detector import Detection, Detector
 from ..support.arrays import Image
-from ..support.errors import FacefitError
 from .channel import Channel
 
 DUTY = 0.09
 """The share of one core that scanning may use."""
 MAX_REST = 0.35
 MAX_AGE = 0.5
-"""Seconds after which a scan's boxes are too old to start from."""
+"""Seconds after which a scan's detections are too old to start from."""
 
 
-class BackgroundDetector:
-    """Answers at once, with the boxes of an earlier frame if a scan has finished."""
+class BackgroundDetector(Detector):
+    """Answers `search` at once, with the detections of an earlier frame if a scan has finished.
 
-    def __init__(self, detector: Detector) -> None:
+    While `is_paused()`, no later frame will come, so it searches in step. A scan's error is raised
+    by the next `search`.
+    """
+
+    def __init__(self, detector: Detector, is_paused: Callable[[], bool]) -> None:
         self.scan_seconds = 0.0
-        self._detector = detector
+        self._detector, self._is_paused = detector, is_paused
         self._frames: Channel[Image] = Channel(1, lossy=True)
-        self._found: list[tuple[float, list[Box] | FacefitError]] = []
+        self._found: list[tuple[float, list[Detection] | Exception]] = []
         self._ready_at = 0.0
         self._thread = threading.Thread(target=self._scan, name="detector", daemon=True)
         self._thread.start()
 
-    def detect(self, frame: Image) -> list[Box]:
-        """See `Detector`."""
+    def search(self, frame: Image) -> list[Detection]:
+        if self._is_paused():
+            return self._detector.search(frame)
         now = time.perf_counter()
-        if now >= self._ready_at:
-            self._ready_at = float("inf")
-            self._frames.put(frame)
         finished_at, found = self._found.pop() if self._found else (now, [])
-        if isinstance(found, FacefitError):
+        if isinstance(found, Exception):
             raise found
+        if now >= self._ready_at:
+            self._ready_at = math.inf
+            self._frames.put(frame)
         return found if now - finished_at < MAX_AGE else []
+
+    def passes(self, image: Image) -> Iterator[list[Detection]]:
+        return self._detector.passes(image)
+
+    def search_thumbnail(
+        self, thumbnail: Image, frame_size: tuple[int, int], smallest: float
+    ) -> list[Detection]:
+        return self._detector.search_thumbnail(thumbnail, frame_size, smallest)
 
     def close(self) -> None:
         """End the thread."""
@@ -45,11 +58,13 @@ class BackgroundDetector:
         self._thread.join()
 
     def _scan(self) -> None:
-        while (frame := self._frames.get()) is not None:
+        for frame in self._frames:
             began = time.perf_counter()
             try:
-                found: list[Box] | FacefitError = self._detector.detect(frame)
-            except FacefitError as error:
+                found: list[Detection] | Exception = (
+                    [] if frame is None else self._detector.search(frame)
+                )
+            except Exception as error:  # this thread has nobody to tell
                 found = error
             ended = time.perf_counter()
             self.scan_seconds = ended - began

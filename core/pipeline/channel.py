@@ -2,6 +2,7 @@
 
 import threading
 from collections import deque
+from collections.abc import Iterator
 from typing import Generic, TypeVar
 
 _Item = TypeVar("_Item")
@@ -33,16 +34,19 @@ class Channel(Generic[_Item]):
             self._items.append(item)
             self._changed.notify_all()
 
-    def get(self) -> _Item | None:
-        """Wait for the oldest item. `None` after `wake`, or once closed and empty."""
-        with self._changed:
-            self._changed.wait_for(lambda: self._items or self.closed or self._woken)
-            self._woken = False
-            self._changed.notify_all()
-            return self._items.popleft() if self._items else None
+    def __iter__(self) -> Iterator[_Item | None]:
+        """Wait for each item, until closed and empty. `None` stands for a call of `wake`."""
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._items or self.closed or self._woken)
+                if self.closed and not self._items:
+                    return
+                item, self._woken = self._items.popleft() if self._items else None, False
+                self._changed.notify_all()
+            yield item
 
     def wake(self) -> None:
-        """Make the next `get` return even with nothing to give."""
+        """Make the reader go on even with nothing to take."""
         with self._changed:
             self._woken = True
             self._changed.notify_all()

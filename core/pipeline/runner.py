@@ -1,72 +1,100 @@
 """The threads that carry frames from a source, through the tracker, to sinks."""
 
+import logging
 import math
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import Self
 
-from threadpoolctl import threadpool_limits
-
-from ..media.sources import Source
-from ..outputs.sinks import Sink
+from ..media.sources import Source, SourceKind
+from ..model.model import Model
+from ..outputs.output import Sink
 from ..support.frame import Frame
-from ..tracking.result import Result, Settings
-from ..tracking.tracker import Tracker
+from ..support.parallel import one_blas_thread
+from ..tracking.choice import Choice
+from ..tracking.result import Result
+from ..tracking.settings import Settings
 from .channel import Channel
 from .stage import Stage
+from .subject_path import SubjectPath
 from .writer import Writer
 
 READ_AHEAD = 4
+_log = logging.getLogger(__name__)
 
 
 class Pipeline:
     """A capture thread feeds a tracking thread, which feeds `on_result` and the writers.
 
+    No thread runs outside a `with` block. Leaving the block stops them, closes the source, and
+    finishes every output.
+
     A `live` pipeline tracks only the newest frame, detects in the background, and lets a slow
     writer drop frames. Otherwise every frame is tracked and written, the same in every run.
-    With `seconds`, it ends at that timestamp.
+    With `seconds`, it ends at that timestamp. `Stage` describes `synthesize`.
     Any thread may call the methods. `on_result` and `on_end` are called on the tracking thread.
     """
 
     def __init__(
         self,
         source: Source,
+        model: Model,
         settings: Settings,
         sinks: Iterable[Sink] = (),
         *,
         live: bool,
+        synthesize: bool = False,
+        subject_path: SubjectPath | None = None,
         seconds: float | None = None,
         on_result: Callable[[Result], None] = lambda _: None,
         on_end: Callable[[], None] = lambda: None,
     ) -> None:
-        self.source, self.settings = source, settings
-        self._end = math.inf if seconds is None else seconds
+        self.source = source
         self.error: Exception | None = None
-        self.writers = [Writer(sink, lossy=live) for sink in sinks]
+        self.writers: list[Writer] = []
+        self._new_stage = partial(
+            Stage,
+            model,
+            settings,
+            stills=source.kind == SourceKind.PICTURES,
+            is_paused=(lambda: source.paused) if live else None,
+            synthesize=synthesize,
+            subject_path=subject_path,
+        )
+        self._sinks, self._end = list(sinks), math.inf if seconds is None else seconds
         self._live, self._on_result, self._on_end = live, on_result, on_end
         self._frames: Channel[tuple[Frame, float]] = Channel(1 if live else READ_AHEAD, lossy=live)
-        self._commands: deque[Callable[[Tracker], None]] = deque()
-        self._threads = [
-            threading.Thread(target=self._guarded, args=(work,), name=name, daemon=True)
-            for name, work in (("capture", self._capture), ("tracking", self._track))
-        ]
-        threadpool_limits(1, "blas")  # a frame's products are too small to share out
+        self._commands: deque[Callable[[Stage], None]] = deque()
+        self._threads: list[threading.Thread] = []
 
-    def start(self) -> None:
-        """Begin."""
-        for thread in self._threads:
-            thread.start()
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            stack.enter_context(one_blas_thread())  # a frame's products are too small to share out
+            stack.callback(self._finish)
+            for sink in self._sinks:
+                self.record(sink)
+            for name, work in (("capture", self._capture), ("tracking", self._track)):
+                thread = threading.Thread(target=self._guarded, args=[work], name=name, daemon=True)
+                thread.start()
+                self._threads.append(thread)
+            self._cleanup = stack.pop_all()
+        return self
 
-    def configure(self, settings: Settings) -> None:
-        """Use other settings from now on. A paused frame is tracked again."""
-        self.settings = settings
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def configure(self, model: Model, settings: Settings) -> None:
+        """Use another model or other settings from now on. A paused frame is tracked again."""
+        self._commands.append(lambda stage: stage.configure(model, settings))
         self._frames.wake()
 
-    def command(self, action: Callable[[Tracker], None]) -> None:
-        """Have the tracking thread call `action` before its next frame."""
-        self._commands.append(action)
+    def request(self, choice: Choice) -> None:
+        """Carry out the user's choice in the next frame, or in the paused one."""
+        self._commands.append(lambda stage: stage.request(choice))
         self._frames.wake()
 
     def record(self, sink: Sink) -> Writer:
@@ -76,25 +104,30 @@ class Pipeline:
         return writer
 
     def stop(self) -> None:
-        """Ask everything to end, without waiting."""
+        """Ask the source and the tracker to end, without waiting."""
         self.source.interrupt()
         self._frames.close()
 
     def wait(self, seconds: float | None = None) -> bool:
-        """Wait until the threads have ended and the outputs are finished; say whether they have."""
+        """Wait until the source and the tracker have ended, and say whether they have."""
         for thread in self._threads:
             thread.join(seconds)
             if thread.is_alive():
                 return False
+        return True
+
+    def _finish(self) -> None:
+        self.stop()
+        self.wait()
         for writer in self.writers:
             writer.close()
             writer.wait()
-        return True
 
     def _guarded(self, work: Callable[[], None]) -> None:
         try:
             work()
         except Exception as error:  # the owner reports it; this thread has nobody to tell
+            _log.debug("The %s thread failed", threading.current_thread().name, exc_info=True)
             self.error = self.error or error
             self.source.interrupt()
         finally:
@@ -103,30 +136,22 @@ class Pipeline:
                 self._on_end()
 
     def _capture(self) -> None:
-        try:
+        with closing(self.source):
             while not self._frames.closed:
                 began = time.thread_time()
                 if (frame := self.source.read()) is None or frame.timestamp >= self._end:
                     break
                 self._frames.put((frame, time.thread_time() - began))
-        finally:
-            self.source.close()
 
     def _track(self) -> None:
-        stage, last = Stage(self.settings, live=self._live), None
-        try:
-            while (item := self._frames.get()) or not self._frames.closed:
-                paused = self.source.paused
-                if (last := item or last) is None or (item is None and not paused):
+        last = None
+        with closing(self._new_stage()) as stage:
+            for item in self._frames:
+                if (last := item or last) is None or not (item or self.source.paused):
                     continue
                 while self._commands:
-                    self._commands.popleft()(stage.tracker)
-                result = stage.process(last[0], self.settings, hurried=not paused)
-                result = replace(
-                    result, milliseconds={"read": 1000 * last[1], **result.milliseconds}
-                )
+                    self._commands.popleft()(stage)
+                result = stage.process(*last)
                 for writer in self.writers if item else ():
                     writer.send(result)
                 self._on_result(result)
-        finally:
-            stage.close()

@@ -1,63 +1,99 @@
 """The tracking stage: one frame in, one result out."""
 
+import logging
 import time
+from collections.abc import Callable
 
-from ..detection.hog import Detector, HogDetector
+from ..detection.detector import Detector, build_detector
+from ..model.model import Model
 from ..statistics.synthesis import Synthesis
 from ..support.frame import Frame
-from ..tracking.result import Result, Settings
+from ..tracking.choice import Choice, Subject
+from ..tracking.result import Result, Timings
+from ..tracking.settings import Settings
 from ..tracking.tracker import Tracker
 from .background_detector import BackgroundDetector
+from .subject_path import SubjectPath
+
+_log = logging.getLogger(__name__)
 
 
 class Stage:
-    """Keeps a tracker in step with changing settings. It belongs to one thread."""
+    """A tracker and its detector, for one source. It belongs to one thread, which closes it.
 
-    def __init__(self, settings: Settings, *, live: bool) -> None:
-        self._live = live
+    With `stills`, the frames are unrelated pictures. With `is_paused`, the source is live, and is
+    searched in the background while that returns false. With `synthesize`, each face's texture is
+    sampled and reconstructed, which does not affect the fit.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        settings: Settings,
+        *,
+        stills: bool = False,
+        is_paused: Callable[[], bool] | None = None,
+        synthesize: bool = False,
+        subject_path: SubjectPath | None = None,
+    ) -> None:
+        self._stills, self._is_paused, self._synthesize = stills, is_paused, synthesize
+        self._model, self._settings, self._path = model, settings, subject_path
         self._background: BackgroundDetector | None = None
         self._frame: Frame | None = None
-        self._build(settings)
+        self._choice: Choice | None = None
+        self._subject: Subject | None = None
+        self._detector = self._new_detector()
+        self._tracker = Tracker(model, detector=self._detector)
+        self._tracker.configure(settings, self._detector)
 
-    def _build(self, settings: Settings) -> None:
-        self.close()
-        self._detector = HogDetector(settings.model.detector, settings.min_size)
-        self._background = BackgroundDetector(self._detector) if self._live else None
-        self.tracker = Tracker(settings.model)
+    def configure(self, model: Model, settings: Settings) -> None:
+        """Change the model or the settings. A model with only a new texture keeps the tracks."""
+        _log.info("Tracking with %s and %s", model.card.name, settings)
+        other_object = model.aam is not self._model.aam
+        other_size = settings.min_size != self._settings.min_size
+        self._model, self._settings = model, settings
+        if other_object or other_size:
+            self._detector = self._new_detector()
+        if other_object:
+            self._tracker, self._subject = Tracker(model, detector=self._detector), None
+        self._tracker.configure(settings, self._detector)
 
-    def process(self, frame: Frame, settings: Settings, *, hurried: bool) -> Result:
-        """Track a frame. If `hurried`, more frames are coming, and no scan is awaited."""
-        if settings.model.aam is not self.tracker.model.aam:  # a new texture alone keeps the tracks
-            self._build(settings)
-        tracker, background = self.tracker, self._background
-        tracker.configure(
-            settings.method, settings.max_faces, settings.smoothing, settings.field_of_view
-        )
-        self._detector.min_size = settings.min_size
-        detector: Detector = background if background and hurried else self._detector
-        if frame.path is not None:
-            detector = _StillDetector(self._detector)
-            if self._frame is not None and frame is not self._frame:
-                tracker.reset()
-        tracker.detector, self._frame = detector, frame
+    def request(self, choice: Choice) -> None:
+        """Carry out the user's choice in the next frame."""
+        self._choice = choice
+
+    def process(self, frame: Frame, read_seconds: float = 0.0) -> Result:
+        """Track a frame, or the same one again."""
+        tracker = self._tracker
+        if self._stills and frame is not self._frame:
+            tracker.reset()
+        if self._choice is not None:
+            tracker.request(self._choice)
+        self._frame, self._choice, absent = frame, None, self._guide(frame.index)
 
         began = time.perf_counter()
-        faces = tuple(tracker.update(frame.image, frame.timestamp))
+        faces = tuple(f for f in tracker.update(frame.image, frame.timestamp) if f.id != absent)
         tracked = time.perf_counter()
-        texture = settings.model.appearance.texture
+        texture = self._model.appearance.texture
         syntheses = tuple(
-            Synthesis.of(texture, frame.image, face.points) for face in faces if settings.synthesize
+            Synthesis.of(texture, frame.image, face.points) for face in faces if self._synthesize
         )
         for synthesis in syntheses:
             _ = synthesis.patch  # made here, so that the GUI thread only paints
-        seconds = {
-            "detect": background.scan_seconds if background else 0.0,
-            "track": tracked - began,
-            "texture": time.perf_counter() - tracked,
-        }
-        milliseconds = {stage: 1000 * value for stage, value in seconds.items()}
+        if tracker.chosen is not None:
+            self._subject = Subject(frame.index, tracker.chosen)
+        scan_seconds = self._background.scan_seconds if self._background else 0.0
+        seconds = read_seconds, scan_seconds, tracked - began, time.perf_counter() - tracked
         return Result(
-            frame, settings, tracker.state, faces, syntheses, tracker.attempt, milliseconds
+            frame,
+            self._model,
+            self._settings,
+            tracker.state,
+            faces,
+            syntheses,
+            tracker.attempt,
+            self._subject,
+            Timings(*(1000 * value for value in seconds)),
         )
 
     def close(self) -> None:
@@ -65,7 +101,17 @@ class Stage:
         if self._background is not None:
             self._background.close()
 
+    def _guide(self, index: int) -> int | None:
+        """Tell the tracker where the subject is. Returns its id if it is known to be absent."""
+        if self._path is None or (self._stills and index not in self._path.poses):
+            return None
+        identity = self._tracker.follow_subject(self._path.poses.get(index))
+        return identity if self._path.is_absent(index) else None
 
-class _StillDetector:
-    def __init__(self, detector: HogDetector) -> None:
-        self.detect = detector.detect_still
+    def _new_detector(self) -> Detector:
+        self.close()
+        detector = build_detector(self._model, self._settings.min_size, stills=self._stills)
+        if self._is_paused is None or self._stills:
+            return detector
+        self._background = BackgroundDetector(detector, self._is_paused)
+        return self._background

@@ -3,7 +3,7 @@
 import threading
 from typing import Any
 
-from ..outputs.sinks import Sink
+from ..outputs.output import ReaderGone, Sink
 from ..tracking.result import Result
 from .channel import Channel
 
@@ -52,11 +52,13 @@ class Writer:
     def _drain(self) -> None:
         try:
             try:
-                while (item := self._queue.get()) is not None:
+                for item in self._queue:
                     self.sink.write(item)
                     self.n_written += 1
             finally:
                 self._queue.close()
                 self.sink.close()
+        except ReaderGone:
+            pass
         except Exception as error:  # the owner reports it; this thread has nobody to tell
             self.error = error

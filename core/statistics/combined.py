@@ -24,7 +24,24 @@ class CombinedModel:
 
     @classmethod
     def fit(cls, texture: TextureModel, shape_params: Array, texture_params: Array) -> Self:
-        """Learn from the two kinds of parameters of the same pictures, one picture in each row."""
+        """Learn b = (W_s b_s, b_g) = Q c (Eq. 13-14; Cootes, Edwards and Taylor, 2001).
+
+        W_s gives the shape the same total variance as the texture.
+
+        Parameters
+        ----------
+        texture
+            The model that `texture_params` belong to.
+        shape_params : (n_pictures, n_shape_modes) float array
+            b_s of each picture, in object sizes.
+        texture_params : (n_pictures, n_texture_modes) float array
+            b_g of the same pictures.
+
+        Raises
+        ------
+        FacefitError
+            If all the pictures are the same.
+        """
         weight = float(np.sqrt(texture_params.var(0).sum() / shape_params.var(0).sum()))
         return cls(texture, weight, Pca.fit(np.hstack([weight * shape_params, texture_params])))
 

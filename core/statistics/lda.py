@@ -22,8 +22,22 @@ class Lda:
     def fit(cls, samples: Array, labels: Array, *, shrinkage: float = SHRINKAGE) -> Self:
         """Maximise the scatter between classes over the scatter within them.
 
-        `shrinkage`, from 0 to 1, pulls the within-class covariance towards a sphere, which keeps
-        it invertible when there are fewer samples than values.
+        The directions w are the leading solutions of S_b w = λ S_w w (Fisher, 1936; Rao, 1948).
+        There is at most one fewer than there are classes.
+
+        Parameters
+        ----------
+        samples : (n_samples, n_values) float array
+        labels : (n_samples,) array
+            The class of each sample.
+        shrinkage
+            From 0 to 1. It pulls S_w towards a sphere, which keeps it invertible when there are
+            fewer samples than values.
+
+        Raises
+        ------
+        FacefitError
+            If there is only one class.
         """
         classes, index, counts = np.unique(labels, return_inverse=True, return_counts=True)
         require(len(classes) > 1, "LDA needs at least two classes")

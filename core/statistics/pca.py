@@ -31,7 +31,22 @@ class Pca:
 
     @classmethod
     def fit(cls, samples: Array, *, share: float = 1.0, max_modes: int | None = None) -> Self:
-        """Keep the fewest modes of `(n_samples, n_values)` that hold `share` of the variance."""
+        """Find the eigenvectors of the samples' covariance: C Φ = Φ Λ (Eq. 1).
+
+        Parameters
+        ----------
+        samples : (n_samples, n_values) float array
+            One sample in each row. The modes have the same precision.
+        share
+            Keep the fewest modes that hold this share of the variance...
+        max_modes
+            ...but no more than this many.
+
+        Raises
+        ------
+        FacefitError
+            If all the samples are the same.
+        """
         mean = samples.mean(0)
         centred = samples - mean
         return cls.of_factor(mean, centred, len(samples) - 1, share=share, max_modes=max_modes)

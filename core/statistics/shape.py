@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -37,13 +36,26 @@ class ShapeModel:
 
     @classmethod
     def fit(cls, shapes: Array, *, share: float = 1.0, max_modes: int | None = None) -> Self:
-        """Align `(n_shapes, n_points, 2)` shapes and find their modes."""
+        """Learn x = x̄ + Φb (Eq. 2): Procrustes alignment, then PCA (Cootes et al., 1995).
+
+        Parameters
+        ----------
+        shapes : (n_shapes, n_points, 2) float array
+            In pixels, each in any pose.
+        share, max_modes
+            See `Pca.fit`.
+
+        Raises
+        ------
+        FacefitError
+            If the shapes differ only in pose.
+        """
         mean, aligned = procrustes(shapes)
         pca = Pca.fit(aligned.reshape(len(shapes), -1), share=share, max_modes=max_modes)
         # Around the Procrustes mean, no mode can be mistaken for a change of pose.
         return cls(replace(pca, mean=mean.ravel()))
 
-    @cached_property
+    @property
     def mean(self) -> Points:
         """The mean shape, centred on the origin."""
         return self.pca.mean.reshape(-1, 2)
@@ -110,7 +122,28 @@ def matching_rounds(
 def match_shape(
     model: ShapeModel, target: Points, *, limit: float = np.inf, tolerance: float = 1e-6
 ) -> tuple[Pose, Array]:
-    """Find the pose and shape parameters whose instance lies nearest to `target`."""
+    """Find the pose T and the parameters b that minimise |Y − T(x̄ + Φb)|² (Eq. 5-7).
+
+    From b = 0, it finds the best T for that b and the best b for that T, by turns.
+
+    Parameters
+    ----------
+    model
+        Gives x̄ and Φ.
+    target : (n_points, 2) float array
+        Y, in pixels.
+    limit
+        Each of b stays within this many standard deviations.
+    tolerance
+        It ends once b changes by less than this, in object sizes, or after `MAX_ROUNDS`.
+
+    Returns
+    -------
+    pose : Pose
+        T, which takes the model's frame to pixels.
+    params : (n_modes,) float array
+        b, in object sizes.
+    """
     *_, last = matching_rounds(model, target, limit=limit, tolerance=tolerance)
     return last
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..support.arrays import Array, Image, Points
+from ..support.arrays import Array, Image, Points, freeze
 from .texture import Lighting, Patch, TextureModel, sample_colour
 
 _DIFFERENCE_LIGHTING = (128.0, 64.0)
@@ -27,7 +27,9 @@ class Synthesis:
         """Sample and reconstruct."""
         sampled, lighting = sample_colour(model.mesh, image, points)
         params = model.pca.project(sampled)
-        return cls(model, points, sampled, params, model.pca.instance(params), lighting)
+        modelled = model.pca.instance(params)
+        freeze((sampled, params, modelled))
+        return cls(model, points, sampled, params, modelled, lighting)
 
     @property
     def residual(self) -> float:
@@ -39,9 +41,13 @@ class Synthesis:
         """g_s, g_m and their difference, as BGRA."""
         show = self.model.picture
         difference = show(self.sampled - self.modelled, _DIFFERENCE_LIGHTING)
-        return show(self.sampled, self.lighting), show(self.modelled, self.lighting), difference
+        pictures = show(self.sampled, self.lighting), show(self.modelled, self.lighting), difference
+        freeze(pictures)
+        return pictures
 
     @cached_property
     def patch(self) -> Patch:
         """g_m warped onto the points. It holds none of the image's own pixels."""
-        return self.model.warp_onto(self.pictures[1], self.points)
+        patch = self.model.warp_onto(self.pictures[1], self.points)
+        freeze(patch.pixels)
+        return patch

@@ -2,7 +2,11 @@
 
 
 class FacefitError(ValueError):
-    """Input that cannot be used. The message is one line, names the cause, and is fit to show."""
+    """Input that cannot be used: a bad file, frame or setting.
+
+    The message is one line, names the cause, and is fit to show. Any other exception that leaves
+    facefit is the operating system's, or a bug.
+    """
 
 
 def require(condition: object, message: str) -> None:

@@ -31,10 +31,14 @@ class OverwriteGuard:
         self._claims: dict[Path, Path] = {}
         self._force = force
 
+    def spare(self, path: Path) -> None:
+        """Refuse a file or folder that is an input."""
+        require(_identity(path) not in self._inputs, f"{path} is also an input")
+
     def claim(self, paths: Iterable[Path]) -> None:
         """Check paths that are about to be written. Any thread may call this."""
         for path in paths:
-            require(_identity(path) not in self._inputs, f"{path} is also an input")
+            self.spare(path)
             require(
                 self._claims.setdefault(path.resolve(), path) is path,
                 f"two outputs would both be written to {path}",

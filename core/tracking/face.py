@@ -1,45 +1,65 @@
 """What the tracker reports of one face in one frame."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from ..geometry.box import Box
-from ..measures.head_pose import HeadPose, Intrinsics, head_pose
-from ..model.model import Model
+from ..measures import MEASURES
+from ..measures.head_pose import HeadPose
+from ..measures.measure import Readings
 from ..support.arrays import Array, Points
 
 
 @dataclass(frozen=True, eq=False)
 class Face:
-    """A tracked face, or other object. The face-only measures are `None` for other schemes."""
+    """A tracked face, or other object, in one frame. Nothing in it can be changed.
+
+    Each measure is an attribute, which is `None` where the model does not support it. A costly
+    one is worked out when first read, on any thread.
+
+    Attributes
+    ----------
+    id : int
+        Stays with the person, also over a loss of up to three seconds. Counted from 0.
+    points : (n_points, 2) float array
+        Smoothed `(x, y)` pixels, y down, with `(0, 0)` at the centre of the top-left pixel.
+    confidence : float
+        From 0 to 1: how likely the fit is on the object.
+    box : Box
+        The box that this track started from.
+    params : (n_modes,) float array
+        The shape parameters of `points`, in standard deviations.
+    head : HeadPose or None
+        In degrees and millimetres.
+    eye_left, eye_right : float or None
+        The height of the person's own left and right eye over its width: about 0.3 open, and
+        under 0.15 shut.
+    mouth_open : float or None
+        The gap between the lips over the mouth's width.
+    blink : bool or None
+        True while both eyes are shut.
+    measures : mapping
+        Every measure that the model supports, by name.
+    """
 
     id: int
-    """Stays with the person. Counted from 0."""
     points: Points
-    """`(n_points, 2)` pixels, smoothed."""
     confidence: float
-    """From 0 to 1."""
     box: Box
-    """The box that this track started from."""
-    model: Model = field(repr=False)
-    camera: Intrinsics = field(repr=False)
-    eye_left: float | None = None
-    """The height of the person's own left eye over its width: about 0.3 open, 0.1 shut."""
-    eye_right: float | None = None
-    mouth_open: float | None = None
-    """The gap between the lips over the mouth's width."""
-    blink: bool | None = None
-    """True while both eyes are shut."""
+    measures: Readings = field(repr=False)
 
-    @cached_property
-    def head(self) -> HeadPose | None:
-        """The head's pose."""
-        shape_3d = self.model.mean_shape_3d
-        return None if shape_3d is None else head_pose(shape_3d, self.points, self.camera)
+    if TYPE_CHECKING:
+        params: Array = field(init=False)
+        head: HeadPose | None = field(init=False)
+        eye_left: float | None = field(init=False)
+        eye_right: float | None = field(init=False)
+        mouth_open: float | None = field(init=False)
+        blink: bool | None = field(init=False)
 
-    @cached_property
-    def params(self) -> Array:
-        """The shape parameters of `points`, in standard deviations."""
-        return np.asarray(self.model.shape.params_of(self.points) / self.model.shape.pca.sigmas)
+    def __getattr__(self, name: str) -> Any:
+        if not any(measure.name == name for measure in MEASURES):
+            raise AttributeError(f"a face has no {name!r}")
+        return self.measures.get(name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *(measure.name for measure in MEASURES)]

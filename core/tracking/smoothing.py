@@ -15,8 +15,8 @@ from ..model.scheme import Scheme
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array, Points
 from ..support.lanes import kernel
+from .settings import DEFAULTS
 
-DEFAULT_STRENGTH = 0.5
 REST_RATE = 3.5
 """Per second, at the default strength: how fast an offset far below the noise decays."""
 POSE_NOISE = 0.004
@@ -57,7 +57,7 @@ def _follow(
         ) * factor.conjugate() - local[i]
         energies[parts[i]] += offsets[i].real ** 2 + offsets[i].imag ** 2
         counts[parts[i]] += 1
-    smoothed = np.empty_like(points)
+    smoothed = np.empty(points.shape)
     for i in range(len(local)):
         local[i] += offsets[i] * _share(
             energies[parts[i]] / counts[parts[i]], SHAPE_NOISE * strength, seconds
@@ -85,7 +85,7 @@ class Smoother:
             self._time = -math.inf
             return fit.points
         pose = fit.pose
-        return _follow(
+        smoothed = _follow(
             self._held,
             self._local,
             pose.factor,
@@ -94,5 +94,7 @@ class Smoother:
             self._parts,
             self._radius,
             seconds if seconds > 0 else math.inf,
-            strength / DEFAULT_STRENGTH,
+            strength / DEFAULTS.smoothing,
         )
+        smoothed.setflags(write=False)
+        return smoothed

@@ -1,163 +1,209 @@
 """One object followed from frame to frame: where to start its next fit, and whether it is held."""
 
 import math
-from typing import Protocol
+from typing import NamedTuple
 
 from ..fitting.trace import FitOptions
 from ..geometry.box import Box
+from ..geometry.intrinsics import Intrinsics
 from ..geometry.pose import Pose
-from ..measures.head_pose import Intrinsics
-from ..measures.openness import BlinkDetector, openness
+from ..measures import measures_of
+from ..measures.measure import Observation, Readings
 from ..model.model import Model
-from .attempt import Attempt, same_place
+from ..support.arrays import Image
+from .attempt import (
+    HOLD_CONFIDENCE,
+    MIN_CONFIDENCE,
+    RESTARTS,
+    START_CONFIDENCE,
+    Attempt,
+    FitFrom,
+    converge,
+    fit_near,
+    same_place,
+)
 from .face import Face
+from .scene_snapshot import SceneSnapshot
 from .smoothing import Smoother
 
-FOUND = 0.8
-"""The confidence that starts a track from a detection, or moves one to another start."""
-REVIVED = 0.92
-"""The confidence that brings a lost track back by itself. It is high because this is tried in every
-frame, on whatever the face has left behind."""
-HELD = 0.5
-"""The confidence that keeps a track."""
-DIPPED = 0.15
+RECOVER_CONFIDENCE = 0.92
+"""Brings a lost track back by itself. It is high because this is tried in every frame, on whatever
+the face has left behind."""
+RETRY_CONFIDENCE = 0.7
+"""Below this, other starts are tried too."""
 DIP_SECONDS = 1.0
 DIP_REACH = 0.3
-"""A lower confidence keeps a track for a moment, if the fit stays within this many object sizes of
+"""A low confidence keeps a track for a moment, if the fit stays within this many object sizes of
 where it was expected. A passing hand does that; a cut to another scene does not."""
-DOUBT = 0.7
-"""Below this confidence, other starts are tried too."""
-FAR = 0.12
-"""A fit that ends this many object sizes from its start is repeated from where it ended."""
 STEADY = 0.02
 """Slower than this many object sizes a frame, movement is noise and is not extrapolated."""
 MAX_GAP = 0.25
 """Seconds between frames beyond which movement is not extrapolated."""
-MIN_SIZE = 12.0
-RESCUES = (
-    Pose(),
-    Pose(x=0.22),
-    Pose(x=-0.22),
-    Pose(y=0.22),
-    Pose(y=-0.22),
-    Pose(scale=1.2, angle=0.3),
-    Pose(scale=1.2, angle=-0.3),
-)
-
+MIN_PIXELS = 12.0
 CALM = 0.03
 PLAIN_SHAPE = 0.055
 """A fit that ended within `CALM` object sizes of its start, and within `PLAIN_SHAPE` of the mean
 shape, has no use for the coarsest level in the next frame."""
 
 
-class Try(Protocol):
-    """Fits the newest frame."""
-
-    def __call__(self, start: Pose, options: FitOptions = ..., /) -> Attempt: ...
-
-
-def _travelled(tried: Attempt) -> float:
-    """How far a fit ended from its start, in object sizes."""
-    start, end = tried.start, tried.fit.pose
-    return (abs(end.shift - start.shift) + abs(end.factor - start.factor) / 2) / start.scale
-
-
-def settle(try_from: Try, first: Attempt) -> Attempt:
-    """Refit from the pose found if the start was far off, where a fit is less exact."""
-    if _travelled(first) < FAR:
-        return first
-    second = try_from(first.fit.pose)
-    return second if second.confidence > first.confidence - 0.1 else first
-
-
-class Track:
-    """The state of one object. `id` is `None` for a bystander, who is followed but not shown."""
-
-    def __init__(self, model: Model, found: Attempt, box: Box, timestamp: float) -> None:
-        self.id: int | None = None
-        self.box = box
-        self.attempt = found
-        """The best fit in the newest frame, held or not."""
-        self.pose, self.seen_at, self.held = found.fit.pose, timestamp, True
-        """Where and when the object was last held, and whether that is now."""
-        self._model = model
-        self._velocity, self._sure_at = 0j, timestamp
-        self._n_searches = 0
-        self._smoother = Smoother(model.shape, model.scheme)
-        self._blinks = BlinkDetector()
-
-    def expected(self, timestamp: float) -> Pose:
-        """Where the object should be now."""
-        pose, seconds = self.pose, timestamp - self.seen_at
-        move = self._velocity * seconds
-        if not 0 < seconds < MAX_GAP or abs(move) < STEADY * pose.scale:
-            return pose
-        return Pose(pose.x + 0.7 * move.real, pose.y + 0.7 * move.imag, pose.scale, pose.angle)
-
-    def follow(
-        self, try_from: Try, timestamp: float, camera: Intrinsics, shortcut: FitOptions | None
-    ) -> bool:
-        """Look for the object in a new frame, and say whether `attempt` is on it."""
-        start = self.expected(timestamp)
-        best = try_from(start, shortcut) if shortcut and self._is_calm() else None
-        if best is None or best.confidence < FOUND or _travelled(best) > 2 * CALM:
-            best = settle(try_from, try_from(start))
-        if best.confidence < (DOUBT if self.held else REVIVED):
-            # A lost track is looked for in every frame, so it tries one other start at a time.
-            self._n_searches += 1
-            for nudge in RESCUES if self.held else (RESCUES[self._n_searches % len(RESCUES)],):
-                other = settle(try_from, try_from(self.pose.after(nudge)))
-                if other.confidence >= FOUND:
-                    best = other
-                    break
-        self.attempt = best
-        return self._believes(best, timestamp) and in_frame(best.fit.pose, camera)
-
-    def _is_calm(self) -> bool:
-        last = self.attempt
-        plain = float(last.fit.params @ last.fit.params) < PLAIN_SHAPE**2 * len(last.fit.points)
-        return self.held and plain and last.confidence >= FOUND and _travelled(last) < CALM
-
-    def _believes(self, tried: Attempt, timestamp: float) -> bool:
-        if not self.held:
-            return tried.confidence >= REVIVED
-        if tried.confidence >= HELD:
-            self._sure_at = timestamp
-            return True
-        brief = abs(timestamp - self._sure_at) < DIP_SECONDS
-        near = self.surprise(tried.fit.pose, timestamp) < DIP_REACH
-        return tried.confidence >= DIPPED and brief and near
-
-    def accept(self, found: Attempt, timestamp: float) -> None:
-        """Take a fit as the object's place in this frame."""
-        seconds = timestamp - self.seen_at
-        continuous = self.held and 0 < seconds < MAX_GAP
-        self._velocity = (found.fit.pose.shift - self.pose.shift) / seconds if continuous else 0j
-        self.attempt, self.pose, self.seen_at, self.held = found, found.fit.pose, timestamp, True
-
-    def surprise(self, pose: Pose, timestamp: float) -> float:
-        """How far `pose` is from what this track expected, in object sizes."""
-        expected = self.expected(timestamp)
-        return abs(pose.shift - expected.shift) / expected.scale + 2 * abs(
-            math.log(pose.scale / expected.scale)
-        )
-
-    def covers(self, pose: Pose) -> bool:
-        """Whether this track holds the object at `pose`."""
-        return self.held and same_place(self.pose, pose)
-
-    def report(self, identity: int, smoothing: float, camera: Intrinsics) -> Face:
-        """The face in this frame. Call it once a frame, while the track is held."""
-        points = self._smoother.update(self.attempt.fit, self.seen_at, smoothing)
-        common = identity, points, self.attempt.confidence, self.box, self._model, camera
-        if self._model.mean_shape_3d is None:
-            return Face(*common)
-        left, right, mouth = openness(points)
-        return Face(*common, left, right, mouth, self._blinks.update(left, right, self.seen_at))
+def distance(pose: Pose, expected: Pose) -> float:
+    """How far a pose is from another in place and size, in object sizes."""
+    shift = abs(pose.shift - expected.shift) / expected.scale
+    return shift + 2 * abs(math.log(pose.scale / expected.scale))
 
 
 def in_frame(pose: Pose, camera: Intrinsics) -> bool:
     """Whether enough of an object at `pose` would show to be believed."""
     slack = 0.15 * pose.scale
     inside = -slack < pose.x < camera.width + slack and -slack < pose.y < camera.height + slack
-    return inside and MIN_SIZE < pose.scale < 2 * max(camera.width, camera.height)
+    return inside and MIN_PIXELS < pose.scale < 2 * max(camera.width, camera.height)
+
+
+class TrackState(NamedTuple):
+    """A track at one instant."""
+
+    key: int
+    """Never changes, and is never shown."""
+    id: int | None
+    """`None` for a bystander, who is followed but not reported."""
+    is_subject: bool
+    """Whether it is the one object that the user chose to follow, and never gives way."""
+    held: bool
+    pose: Pose
+    seen_at: float
+    """`pose` and this are where and when it was last held."""
+    velocity: complex
+    """Pixels a second."""
+    box: Box
+    scenes: tuple[SceneSnapshot, ...]
+    """The newest frame in which it was clearly seen; for the subject, the oldest too."""
+
+    def expected(self, now: float) -> Pose:
+        """Where the object should be."""
+        pose, seconds = self.pose, now - self.seen_at
+        move = self.velocity * seconds
+        if not 0 < seconds < MAX_GAP or abs(move) < STEADY * pose.scale:
+            return pose
+        return Pose(pose.x + 0.7 * move.real, pose.y + 0.7 * move.imag, pose.scale, pose.angle)
+
+    def surprise(self, pose: Pose, now: float) -> float:
+        """How far `pose` is from what is expected, in object sizes."""
+        return distance(pose, self.expected(now))
+
+    def covers(self, pose: Pose) -> bool:
+        """Whether this track holds the object at `pose`."""
+        return self.held and same_place(self.pose, pose)
+
+    def moved_to(self, pose: Pose, now: float) -> "TrackState":
+        """The state once the object is held at `pose`."""
+        seconds = now - self.seen_at
+        continuous = self.held and 0 < seconds < MAX_GAP
+        velocity = (pose.shift - self.pose.shift) / seconds if continuous else 0j
+        key, identity, is_subject, *_, box, scenes = self
+        return TrackState(key, identity, is_subject, True, pose, now, velocity, box, scenes)
+
+
+class Track:
+    """Follows one object. Only its own methods change it; others read `state` and `attempt`."""
+
+    def __init__(
+        self,
+        model: Model,
+        key: int,
+        found: Attempt,
+        box: Box,
+        now: float,
+        *,
+        is_subject: bool = False,
+    ) -> None:
+        self._model, self._attempt = model, found
+        self._state = TrackState(key, None, is_subject, True, found.fit.pose, now, 0j, box, ())
+        self._sure_at, self._n_searches = now, 0
+
+    @property
+    def state(self) -> TrackState:
+        """The track as it stands."""
+        return self._state
+
+    @property
+    def attempt(self) -> Attempt:
+        """The best fit in the newest frame, held or not."""
+        return self._attempt
+
+    def follow(
+        self, fit_from: FitFrom, now: float, camera: Intrinsics, shortcut: FitOptions | None
+    ) -> bool:
+        """Look for the object in a new frame, and say whether `attempt` is on one."""
+        state = self._state
+        start = state.expected(now)
+        best = fit_from(start, shortcut) if shortcut and self._is_calm() else None
+        if best is None or best.confidence < START_CONFIDENCE or best.travelled > 2 * CALM:
+            best = converge(fit_from, start)
+        if best.confidence < (RETRY_CONFIDENCE if state.held else RECOVER_CONFIDENCE):
+            best = self._retry(fit_from) or best
+        self._attempt = best
+        return self._believes(best, now) and in_frame(best.fit.pose, camera)
+
+    def accept(self, found: Attempt, now: float, box: Box | None = None) -> None:
+        """Take a fit as the object's place in this frame, with the `box` that led to it."""
+        self._attempt, self._state = found, self._state.moved_to(found.fit.pose, now)
+        if box is not None:
+            self._state = self._state._replace(box=box)
+
+    def lose(self) -> None:
+        """The object is not in this frame."""
+        self._state = self._state._replace(held=False)
+
+    def identify(self, identity: int) -> None:
+        """Report the object under a new id, with nothing carried over from another."""
+        self._state = self._state._replace(id=identity)
+        self._smoother = Smoother(self._model.shape, self._model.scheme)
+        self._measures = measures_of(self._model)
+
+    def remember(self, scene: SceneSnapshot) -> None:
+        """Keep a frame in which the object is clearly seen."""
+        oldest = self._state.scenes[-1:] if self._state.is_subject else ()
+        self._state = self._state._replace(scenes=(scene, *oldest))
+
+    def shift_clock(self, seconds: float) -> None:
+        """Carry on under a clock that has jumped."""
+        self._state = self._state._replace(seen_at=self._state.seen_at + seconds)
+
+    def resize(self, old: Intrinsics, new: Intrinsics) -> None:
+        """Carry on in frames of another size."""
+        pose, zoom = self._state.pose, new.height / old.height
+        x = (pose.x - old.width / 2) * zoom + new.width / 2
+        resized = Pose(x, pose.y * zoom, pose.scale * zoom, pose.angle)
+        self._state = self._state._replace(pose=resized, scenes=())
+
+    def report(self, identity: int, frame: Image, smoothing: float, camera: Intrinsics) -> Face:
+        """The face in this frame. Call it once a frame, while the track is held and has an id."""
+        now = self._state.seen_at
+        points = self._smoother.update(self._attempt.fit, now, smoothing)
+        readings = Readings(self._measures, Observation(frame, points, now, camera))
+        return Face(identity, points, self._attempt.confidence, self._state.box, readings)
+
+    def _retry(self, fit_from: FitFrom) -> Attempt | None:
+        self._n_searches += 1
+        if self._state.held:
+            return fit_near(fit_from, self._state.pose, START_CONFIDENCE)
+        # A lost track is looked for in every frame, so it tries one other start at a time.
+        restart = RESTARTS[self._n_searches % len(RESTARTS)]
+        tried = converge(fit_from, self._state.pose.after(restart))
+        return tried if tried.confidence >= START_CONFIDENCE else None
+
+    def _is_calm(self) -> bool:
+        last = self._attempt
+        plain = float(last.fit.params @ last.fit.params) < PLAIN_SHAPE**2 * len(last.fit.points)
+        sure = last.confidence >= START_CONFIDENCE
+        return self._state.held and plain and sure and last.travelled < CALM
+
+    def _believes(self, tried: Attempt, now: float) -> bool:
+        if not self._state.held:
+            return tried.confidence >= RECOVER_CONFIDENCE
+        if tried.confidence >= HOLD_CONFIDENCE:
+            self._sure_at = now
+            return True
+        brief = abs(now - self._sure_at) < DIP_SECONDS
+        near = self._state.surprise(tried.fit.pose, now) < DIP_REACH
+        return tried.confidence >= MIN_CONFIDENCE and brief and near

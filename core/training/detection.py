@@ -1,13 +1,12 @@
 """Which detector starts a model's fits, and where the object lies within its boxes."""
 
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 
 import cv2
 import numpy as np
 
-from ..detection.hog import WINDOW, HogDetector
+from ..detection.detector import Detection, Detector
+from ..detection.hog import WINDOW
 from ..geometry.box import Box
 from ..geometry.pose import Pose
 from ..statistics.shape import ShapeModel
@@ -19,16 +18,19 @@ MAX_TRAINING_PICTURES = 120
 SVM_C = 5.0
 
 
-def matching_box(
-    detector: HogDetector, image: Image, points: Points, min_overlap: float = MIN_OVERLAP
-) -> Box | None:
-    """The detection that overlaps the annotated object, upsampling once if there is none."""
-    truth = Box.around(points)
-    if detector.is_own:
-        truth = _square(truth)
-    for zoom in (1.0, 2.0):
-        best = max(detector.scan(image, zoom), key=truth.overlap, default=None)
-        if best is not None and truth.overlap(best) > min_overlap:
+def matching_detection(
+    detector: Detector,
+    image: Image,
+    points: Points,
+    *,
+    square: bool,
+    min_overlap: float = MIN_OVERLAP,
+) -> Detection | None:
+    """The detection that overlaps the annotated object. An object's own detector gives squares."""
+    truth = _square(Box.around(points)) if square else Box.around(points)
+    for found in detector.passes(image):
+        best = max(found, key=lambda detection: truth.overlap(detection.box), default=None)
+        if best is not None and truth.overlap(best.box) > min_overlap:
             return best
     return None
 
@@ -53,10 +55,8 @@ def train_detector(samples: Sequence[Sample]) -> Array:
         boxes.append([dlib.rectangle(x, y, x + side - 1, y + side - 1)])
     options = dlib.simple_object_detector_training_options()
     options.C, options.num_threads, options.upsample_limit = SVM_C, 1, 0
-    with tempfile.TemporaryDirectory() as folder:  # dlib writes detectors to files only
-        path = Path(folder, "detector.svm")
-        dlib.train_simple_object_detector(images, boxes, options).save(str(path))
-        return np.fromfile(path, np.uint8)
+    trained = dlib.train_simple_object_detector(images, boxes, options)
+    return np.frombuffer(trained.__getstate__()[0], np.uint8)
 
 
 def calibrate(

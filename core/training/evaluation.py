@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ..datasets.annotations import Annotation, Dataset, Problem
-from ..detection.hog import HogDetector
+from ..detection.detector import Detector, build_detector
 from ..geometry.box import Box
 from ..media.images import read_image
 from ..model.model import Model
@@ -15,7 +15,7 @@ from ..support.arrays import Array, Points
 from ..support.errors import FacefitError, require
 from ..support.parallel import in_parallel
 from ..tracking.attempt import attempt
-from .detection import matching_box
+from .detection import matching_detection
 from .loading import by_picture, usable_points
 
 FAILURE = 8.0
@@ -77,7 +77,7 @@ def evaluate(
     dataset = dataset.uniform(model.shape.n_points)
     evaluation = Evaluation(model, methods, [], dataset.problems)
     groups = by_picture(dataset.annotations)
-    work = partial(_evaluate_picture, model, methods, HogDetector(model.detector), start)
+    work = partial(_evaluate_picture, model, methods, build_detector(model), start)
     for done, results in enumerate(in_parallel(work, groups), 1):
         for result in results:
             if isinstance(result, Problem):
@@ -91,7 +91,7 @@ def evaluate(
 def _evaluate_picture(
     model: Model,
     methods: Sequence[str],
-    detector: HogDetector,
+    detector: Detector,
     start: Callable[[Points], Box] | None,
     group: list[Annotation],
 ) -> list[Outcome | Problem]:
@@ -113,10 +113,10 @@ def _evaluate_picture(
                 )
             )
             continue
-        box = start(truth) if start else matching_box(detector, image, truth)
-        fits = {}
-        if box is not None:
-            pose = box.pose.after(model.box_start if start else model.detector_start)
-            fits = {method: attempt(model, method, image, pose).fit.points for method in methods}
+        pose = start(truth).pose.after(model.box_start) if start else None
+        if pose is None:
+            found = matching_detection(detector, image, truth, square=model.detector is not None)
+            pose = found.start if found else None
+        fits = {m: attempt(model, m, image, pose).fit.points for m in methods} if pose else {}
         results.append(Outcome(item, truth, fits))
     return results

@@ -9,28 +9,28 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from threadpoolctl import threadpool_limits
 
-from ..detection.hog import HogDetector
+from ..detection.detector import ModelsDetector
 from ..fitting.network import MAX_MODES
 from ..geometry.box import Box
 from ..geometry.mesh import contour_neighbours, triangulate
+from ..geometry.pose import Pose
 from ..geometry.procrustes import procrustes
 from ..geometry.warp import WarpMesh
-from ..model.face68 import FACE68
+from ..model.face68 import is_face68
 from ..model.model import Card, Model
 from ..model.scheme import Scheme
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array
 from ..support.errors import require
-from ..support.parallel import in_parallel
+from ..support.parallel import in_parallel, one_blas_thread
 from . import appearance
 from .aam_classic_trainer import train_aam_classic
 from .asm_classic_trainer import train_asm_classic
 from .augment import Variant, clutter, plain, vary
 from .cascade_trainer import CascadeTrainer
 from .confidence_trainer import finished_fits, train_confidence
-from .detection import calibrate, matching_box, train_detector
+from .detection import calibrate, matching_detection, train_detector
 from .factorisation import recover_shape_3d
 from .plan import LEVELS, Plan
 from .samples import Sample
@@ -60,7 +60,7 @@ def train_model(
     require(0 < effort <= 100, "the effort must be above 0 and at most 100")
     require(seed >= 0, "the seed must not be negative")
     card = Card(name, licence, len(samples), seed, effort, version("facefit"))
-    with threadpool_limits(1, "blas"):  # the cores go to whole jobs instead
+    with one_blas_thread():  # the cores go to whole jobs instead
         training = _Training(samples, scheme, card, progress)
         try:
             return training.run()
@@ -132,8 +132,7 @@ class _Training:
             partial(train_confidence, varied, fits, asm, plan.n_confidence_steps, self._rng()),
             partial(self._train_classic, shape, self._rng()),
         )
-        is_face68 = shape.n_points == FACE68.n_points and self._scheme.lids == FACE68.lids
-        mean_shape_3d = recover_shape_3d(self._shapes) if is_face68 else None
+        mean_shape_3d = recover_shape_3d(self._shapes) if is_face68(self._scheme) else None
         self._progress("Done", 1.0)
         return Model(
             self._card,
@@ -155,22 +154,24 @@ class _Training:
         """dlib's face detector if it finds most of the objects; if not, one trained on them."""
         samples = self._samples[: min(MAX_DETECTED, self._plan.n_variants)]
 
-        def search(detector: HogDetector, among: Sequence[Sample]) -> list[tuple[Box, Array]]:
-            boxes = in_parallel(
-                lambda s: matching_box(detector, s.grey(), s.points, FACE_OVERLAP), among
+        def search(weights: Array | None) -> list[tuple[Box, Array]]:
+            match = partial(
+                matching_detection,
+                ModelsDetector(weights, Pose()),
+                square=weights is not None,
+                min_overlap=FACE_OVERLAP,
             )
-            pairs = zip(
-                self._counted("Finding the objects", 0.01, boxes, len(among)), among, strict=True
-            )
-            return [(box, sample.points) for box, sample in pairs if box is not None]
+            matches = in_parallel(lambda sample: match(sample.grey(), sample.points), samples)
+            counted = self._counted("Finding the objects", 0.01, matches, len(samples))
+            return [(m.box, s.points) for m, s in zip(counted, samples, strict=True) if m]
 
         if self._scheme.face is not False:
-            found = search(HogDetector(), samples)
+            found = search(None)
             if self._scheme.face or 2 * len(found) > len(samples):
                 return None, found
         self._progress("Training a detector", self._done)
         weights = train_detector(samples)
-        return weights, search(HogDetector(weights), samples)
+        return weights, search(weights)
 
     def _variants(self, clutter_share: float = 0.0) -> list[Variant]:
         def make(rng: Generator) -> list[Variant]:

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....core.detection.detector import Detector
 from ....core.geometry.box import Box
 from ....core.model.model import Model
 from ....core.statistics.shape import ShapeModel, follow_pins
 from ....core.support.arrays import Image, Points
 from ....core.support.errors import FacefitError
-from ....core.tracking.stills import fit_picture
+from ....core.tracking.stills import fit_box, fit_picture
 from .document import Document, Marks
 
 MIN_SHAPES = 3
@@ -22,8 +23,8 @@ GIVE = 0.01
 class Assistant:
     """Uses the model if it has the folder's scheme, and otherwise the folder's own shapes."""
 
-    def __init__(self, model: Model, method: str, document: Document) -> None:
-        self._model, self._method = model, method
+    def __init__(self, model: Model, method: str, detector: Detector, document: Document) -> None:
+        self._model, self._method, self._detector = model, method, detector
         self.n_points = document.n_points
         self.knows_scheme = self.n_points in (None, model.shape.n_points)
         self._shapes = [] if self.knows_scheme else document.finished_shapes()[:MAX_SHAPES]
@@ -35,8 +36,10 @@ class Assistant:
 
     def propose(self, image: Image, box: Box | None = None) -> Marks | None:
         """Points for a picture, or for a box in it. Any thread may call this."""
+        if self.knows_scheme and box:
+            return Marks(fit_box(self._model, self._method, image, box).fit.points)
         if self.knows_scheme:
-            found = fit_picture(self._model, self._method, image, box)
+            found = fit_picture(self._model, self._method, image, self._detector)
             return Marks(found[0].fit.points) if found else None
         if not self._shapes:
             return None

@@ -5,15 +5,16 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QWidget
 
+from ....core.training.job import TrainingJob, run_training
 from ..controls import Choice, button, column, flexible, label, row
 from ..session import Session
-from ..tasks import Command
+from ..tasks import ProcessTask
 
 _EFFORTS = {"Full training": 1.0, "Quick trial": 0.25}
 
 
 class TrainingPanel(QWidget):
-    """Runs `facefit train` on the open folder."""
+    """Trains a model on the open folder."""
 
     trained = Signal(object)
 
@@ -21,8 +22,7 @@ class TrainingPanel(QWidget):
         super().__init__()
         self._session = session
         self.folder: Path | None = None
-        self._target = Path()
-        self.command = Command(self)
+        self.task = ProcessTask(self, self._failed)
         self._run = button(
             "Train…",
             "Train a model on the finished pictures, or cancel that",
@@ -41,38 +41,37 @@ class TrainingPanel(QWidget):
                 row((self._effort, 1), self._run), self._bar, self._stage, (self.log, 1), spacing=6
             )
         )
-        self.command.progressed.connect(self._progress)
-        self.command.spoke.connect(self.log.appendPlainText)
-        self.command.ended.connect(self._ended)
+        self.task.progressed.connect(self._progress)
+        self.task.spoke.connect(self.log.appendPlainText)
+        self.task.ended.connect(lambda: self._run.setText("Train…"))
 
-    def train(self, target: Path, effort: float) -> None:
+    def train(self, folder: Path, target: Path, effort: float) -> None:
         """Begin. The user has agreed to replace `target`."""
-        self._target = target
         self.log.clear()
         self._progress("Starting", 0)
         self._run.setText("Cancel")
-        self.command.run(
-            ["train", "--force", f"--out={target}", f"--effort={effort}", "--", self.folder]
-        )
+        job = TrainingJob((folder,), target, effort=effort, force=True)
+        self.task.start(run_training, job, lambda _: self._succeeded(target))
 
     def _toggle(self) -> None:
-        if self.command.running:
-            self.command.cancel()
+        if self.task.running:
+            self.task.cancel()
+            self._progress("Cancelled", 0)
         elif self.folder is None:
             self._session.said.emit("Open a folder of pictures first.")
         elif target := self._session.ask_save(
             self, "Save the new model as", f"{self.folder.name}.npz"
         ):
-            self.train(target, self._effort.value)
+            self.train(self.folder, target, self._effort.value)
 
-    def _progress(self, stage: str, done: int) -> None:
-        self._bar.setValue(done)
+    def _progress(self, stage: str, done: float) -> None:
+        self._bar.setValue(round(100 * done))
         self._stage.setText(stage)
 
-    def _ended(self, succeeded: bool, line: str) -> None:
-        self._run.setText("Train…")
-        self._progress("Done" if succeeded else "No model was written", 100 * succeeded)
-        if succeeded:
-            self.trained.emit(self._target)
-        else:
-            self._session.warned.emit(f"Training: {line}")
+    def _succeeded(self, target: Path) -> None:
+        self._progress("Done", 1)
+        self.trained.emit(target)
+
+    def _failed(self, reason: str) -> None:
+        self._progress("No model was written", 0)
+        self._session.warned.emit(f"Training: {reason}")

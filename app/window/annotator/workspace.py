@@ -1,5 +1,6 @@
 """The Annotate workspace, put together."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from ....core.geometry.box import Box
 from ....core.media.images import read_image
 from ....core.support.arrays import Image
 from ....core.support.errors import require
+from ....core.tracking.result import Result
 from ..controls import button, card, label, note, row, shortcut
 from ..session import Session
 from ..tasks import Task
@@ -28,9 +30,9 @@ _HELP = (
 class AnnotatorWorkspace(QWidget):
     """The list of pictures, the picture, and the tools."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, live_result: Callable[[], Result | None]) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._live_result = session, live_result
         self.document: Document | None = None
         self.page: Page | None = None
         self._image: Image | None = None
@@ -141,7 +143,7 @@ class AnnotatorWorkspace(QWidget):
 
     def add_frame(self) -> None:
         """Add the frame on screen, with the tracked points as its proposal."""
-        result = self._session.result
+        result = self._live_result()
         if self.document is None or result is None:
             self._session.said.emit(
                 "Open a folder here, and a source in the Live workspace, first."
@@ -218,7 +220,10 @@ class AnnotatorWorkspace(QWidget):
             tool.setEnabled(enabled)
         if page and document:
             self.view.assistant = Assistant(
-                self._session.model, self._session.preferences.method, document
+                self._session.model,
+                self._session.preferences.method,
+                self._session.detector,
+                document,
             )
             self.view.show_marks(page.marks)
             self.list.currentItem().setText(page.title)

@@ -1,9 +1,12 @@
 """The Explore workspace, put together."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from ....core.geometry.box import Box
+from ....core.tracking.result import Result
 from ...drawing.chart import Chart, Series
 from ...drawing.colours import YELLOW
 from ...drawing.overlay import SYNTHETIC
@@ -34,9 +37,9 @@ _CUTS = {"All modes": 1.0, "99% of the variance": 0.99, "95% of the variance": 0
 class ExplorerWorkspace(QWidget):
     """Sliders, the face that they make, the variance curve, and the class plots."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, live_result: Callable[[], Result | None]) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._live_result = session, live_result
         self.state = state = ExplorerState(session)
         self.view = Canvas(session, self._paint, zoomable=True)
         self.view.set_home(Box(0, 0, 0, 0).grown(0.8 * SIZE))
@@ -75,7 +78,7 @@ class ExplorerWorkspace(QWidget):
         self._refresh()
 
     def _take(self) -> None:
-        if (result := self._session.result) and result.syntheses:
+        if (result := self._live_result()) and result.syntheses:
             self.state.take(result.syntheses[0])
         else:
             self._session.said.emit("No face is being tracked in the Live workspace.")

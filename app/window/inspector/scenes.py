@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ....core.datasets.annotations import annotated_points
+from ....core.detection.detector import Detector
 from ....core.fitting.trace import DEFAULT_OPTIONS
 from ....core.geometry.pose import Pose
 from ....core.inspection.history import PastFit
@@ -25,10 +26,10 @@ def demo_inspection(model: Model, method: str, index: int = 40) -> Inspection:
     )
 
 
-def picture_inspection(model: Model, method: str, path: Path) -> Inspection:
+def picture_inspection(model: Model, method: str, detector: Detector, path: Path) -> Inspection:
     """The largest face of a picture, with any annotation. Any thread may call this."""
     image = read_image(path)
-    found = fit_picture(model, method, image)
+    found = fit_picture(model, method, image, detector)
     start = found[0].start if found else _centred(image.shape)
     near = found[0].fit.points if found else start.apply(model.shape.mean)
     return Inspection(
@@ -36,17 +37,17 @@ def picture_inspection(model: Model, method: str, path: Path) -> Inspection:
     )
 
 
-def live_inspection(result: Result, *, synthetic: bool) -> Inspection:
+def live_inspection(result: Result) -> Inspection:
     """The frame on screen, from the start that the tracker used."""
-    frame, model = result.frame, result.settings.model
+    frame, model = result.frame, result.model
     start = result.attempt.start if result.attempt else _centred(frame.image.shape)
-    truth = Demo(model).truth(frame.index)[0] if synthetic else None
+    truth = Demo(model).truth(frame.index)[0] if frame.synthetic else None
     if frame.path and result.attempt:
         truth = annotated_points(frame.path, frame.image, result.attempt.fit.points)
     title = (
         frame.path.name
         if frame.path
-        else f"{'Synthetic frame' if synthetic else 'Frame'} {frame.index + 1}"
+        else f"{'Synthetic frame' if frame.synthetic else 'Frame'} {frame.index + 1}"
     )
     options = result.attempt.options if result.attempt else DEFAULT_OPTIONS
     return Inspection(
@@ -54,10 +55,10 @@ def live_inspection(result: Result, *, synthetic: bool) -> Inspection:
     )
 
 
-def past_inspection(past: PastFit, *, synthetic: bool) -> Inspection:
+def past_inspection(past: PastFit) -> Inspection:
     """A remembered frame."""
-    truth = Demo(past.model).truth(past.index)[0] if synthetic else None
-    title = f"{'Synthetic frame' if synthetic else 'Frame'} {past.index + 1}" + (
+    truth = Demo(past.model).truth(past.index)[0] if past.synthetic else None
+    title = f"{'Synthetic frame' if past.synthetic else 'Frame'} {past.index + 1}" + (
         "" if past.held else " (lost)"
     )
     return past.inspection(title, truth)

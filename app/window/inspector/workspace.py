@@ -49,7 +49,6 @@ class InspectorWorkspace(QWidget):
             session, demo_inspection(session.model, session.preferences.method)
         )
         self._past_fits: Sequence[PastFit] = ()
-        self._synthetic = False
         self._loading, self._saving = (
             Task(self, session.warned.emit),
             Task(self, session.warned.emit),
@@ -116,20 +115,22 @@ class InspectorWorkspace(QWidget):
         session.model_changed.connect(self._use_model)
         self._refresh()
 
-    def freeze(self, result: Result, past_fits: Sequence[PastFit], *, synthetic: bool) -> None:
+    def freeze(self, result: Result, past_fits: Sequence[PastFit]) -> None:
         """Inspect a live frame, with the frames that led up to it."""
         self._remember(past_fits)
-        self._synthetic = synthetic
         if result.attempt is None and past_fits:
             self._recall(0)
         else:
-            self.state.load(live_inspection(result, synthetic=synthetic))
+            self.state.load(live_inspection(result))
 
     def open_picture(self, path: Path) -> None:
         """Inspect a picture, once it has been read and searched."""
         model, method = self._session.model, self.state.inspection.method
+        detector = self._session.detector
         self._remember(())
-        self._loading.run(lambda: picture_inspection(model, method, path), self.state.load)
+        self._loading.run(
+            lambda: picture_inspection(model, method, detector, path), self.state.load
+        )
 
     def export(self, folder: Path) -> None:
         """Write the fit's files under a name that is not taken."""
@@ -163,7 +164,7 @@ class InspectorWorkspace(QWidget):
 
     def _recall(self, ago: float) -> None:
         if self._past_fits:
-            self.state.load(past_inspection(self._past_fits[int(ago)], synthetic=self._synthetic))
+            self.state.load(past_inspection(self._past_fits[int(ago)]))
 
     def _recall_loss(self) -> None:
         self.history.show_value(self._last_loss() or 0)

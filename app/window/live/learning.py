@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ....core.model.model import Model
 from ....core.statistics.synthesis import Synthesis
+from ....core.tracking.result import Result
 from ....core.training.personal import personalise
 from ..session import Session
 from ..tasks import Task
@@ -48,9 +49,8 @@ class FaceLearner(QObject):
         self._task.cancel()
         self.changed.emit()
 
-    def _collect(self) -> None:
-        result, seen = self._session.result, self._seen
-        if seen is None or result is None or not result.faces:
+    def _collect(self, result: Result) -> None:
+        if (seen := self._seen) is None or not result.faces:
             return
         face, timestamp = result.faces[0], result.frame.timestamp
         if face.id != self._id:
@@ -61,7 +61,7 @@ class FaceLearner(QObject):
             seen.append(replace(result.syntheses[0]))  # without the pictures that it has cached
         if len(seen) == N_FRAMES:
             self._seen = None
-            self._task.run(lambda: personalise(result.settings.model, seen), self._use)
+            self._task.run(lambda: personalise(result.model, seen), self._use)
             self.changed.emit()
 
     def _use(self, model: Model) -> None:

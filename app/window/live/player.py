@@ -1,32 +1,34 @@
 """The window's end of the live pipeline."""
 
 import threading
-from collections.abc import Callable
-from pathlib import Path
+from contextlib import ExitStack
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from ....core.geometry.box import Box
 from ....core.inspection.history import History
-from ....core.media.camera import Camera, CameraMode
+from ....core.media.camera import CameraMode
 from ....core.media.demo import Demo
-from ....core.media.opening import DEMO, camera_number, open_source
+from ....core.media.opening import DEMO, SourceSpec
 from ....core.media.playback import Playback
 from ....core.media.sources import Source, SourceKind
 from ....core.pipeline.runner import Pipeline
 from ....core.support.errors import FacefitError
-from ....core.tracking.result import Result, Settings
-from ....core.tracking.tracker import Tracker
+from ....core.tracking.choice import Choice, InBox
+from ....core.tracking.result import Result
 from ..session import Session
 from ..tasks import Task
 
 
 class Player(QObject):
-    """Runs one source at a time. A result that has not been shown yet is replaced, not queued."""
+    """Runs one source at a time, and owns the result on show.
+
+    A result that has not been shown yet is replaced, not queued.
+    """
 
     opened = Signal()
-    advanced = Signal()
-    """`Session.result` is new."""
+    advanced = Signal(object)
+    """Gives the new `result`."""
     _arrived = Signal()
     _ended = Signal()
 
@@ -34,9 +36,10 @@ class Player(QObject):
         super().__init__(parent)
         self._session = session
         self.pipeline: Pipeline | None = None
-        self.spec = ""
+        self.spec = SourceSpec(DEMO)
         self.history = History()
-        self._retired: list[Pipeline] = []
+        self._result: Result | None = None
+        self._running: dict[Pipeline, ExitStack] = {}
         self._newest: tuple[Source, Result] | None = None
         self._lock = threading.Lock()
         self._opening = Task(self, self._failed)
@@ -44,6 +47,12 @@ class Player(QObject):
         self._ended.connect(self._report, Qt.ConnectionType.QueuedConnection)
         session.preferences_changed.connect(self._configure)
         session.model_changed.connect(self._use_model)
+
+    @property
+    def result(self) -> Result | None:
+        """The frame on show. It is always of the model in use."""
+        result = self._result
+        return result if result and result.model is self._session.model else None
 
     @property
     def source(self) -> Source | None:
@@ -55,53 +64,34 @@ class Player(QObject):
         """The kind of source that is playing."""
         return self.source.kind if self.source else None
 
-    @property
-    def path(self) -> Path | None:
-        """The file or folder that is playing."""
-        return Path(self.spec) if self.kind in (SourceKind.VIDEO, SourceKind.PICTURES) else None
-
-    def settings(self) -> Settings:
-        """How the preferences say to track."""
-        chosen = self._session.preferences
-        return Settings(
-            self._session.model,
-            chosen.method,
-            chosen.max_faces,
-            chosen.smoothing,
-            chosen.field_of_view,
-            chosen.min_size,
-            synthesize=True,
-        )
-
-    def open(self, spec: str, box: Box | None = None) -> None:
+    def open(self, text: str, box: Box | None = None) -> None:
         """Switch to a source. If it cannot be opened, the old one plays on."""
         chosen, model = self._session.preferences, self._session.model
-        mode = CameraMode(*chosen.camera_size, chosen.camera_rate)
-        if (index := camera_number(spec)) is not None:
-            Camera.ask_permission(index)
+        spec = SourceSpec(text, CameraMode(*chosen.camera_size, chosen.camera_rate))
+        spec.ask_permission()
         self._opening.run(
-            lambda: open_source(spec, model, mode, patient=True),
-            lambda source: self._play(spec, source, box),
+            lambda: spec.open(model, patient=True), lambda source: self._play(spec, source, box)
         )
 
-    def command(self, action: Callable[[Tracker], None]) -> None:
-        """Have the tracker do something before its next frame."""
+    def request(self, choice: Choice) -> None:
+        """Have the tracker follow what the user chose."""
         if self.pipeline is not None:
-            self.pipeline.command(action)
+            self.pipeline.request(choice)
 
     def close(self) -> None:
         """End every thread, and finish every file."""
         self._opening.finish()
         self._retire()
-        for pipeline in self._retired:
-            pipeline.wait()
+        for stack in self._running.values():
+            stack.close()
 
-    def _play(self, spec: str, source: Source, box: Box | None) -> None:
+    def _play(self, spec: SourceSpec, source: Source, box: Box | None) -> None:
         self._retire()
-        if isinstance(source, Demo) and self._session.model.detector is not None:
+        session = self._session
+        if isinstance(source, Demo) and session.model.detector is not None:
             box = box or Box.around(source.truth(0)[0])  # its detector has not seen this backdrop
         source = source if source.kind == SourceKind.CAMERA else Playback(source)
-        source.notify = self._session.said.emit
+        source.notify = session.said.emit
         history = self.history = History()
 
         def deliver(result: Result) -> None:  # on the tracking thread
@@ -111,32 +101,40 @@ class Player(QObject):
                 self._arrived.emit()
             history.add(result)
 
-        self.spec, self._session.result = spec, None
+        self.spec, self._result = spec, None
         self.pipeline = Pipeline(
-            source, self.settings(), live=True, on_result=deliver, on_end=self._ended.emit
+            source,
+            session.model,
+            session.preferences.tracking,
+            live=True,
+            synthesize=True,
+            on_result=deliver,
+            on_end=self._ended.emit,
         )
         if box is not None:
-            self.command(lambda tracker: tracker.start_from(box))
-        self.pipeline.start()
+            self.request(InBox(box))
+        self._running[self.pipeline] = stack = ExitStack()
+        stack.enter_context(self.pipeline)
         self.opened.emit()
 
     def _retire(self) -> None:
-        self._retired = [pipeline for pipeline in self._retired if not pipeline.wait(0)]
+        """Stop the pipeline without waiting for it, and clear away those that have ended."""
+        for ended in [pipeline for pipeline in self._running if pipeline.wait(0)]:
+            self._running.pop(ended).close()
         if self.pipeline is not None:
             self.pipeline.stop()
-            self._retired.append(self.pipeline)
             self.pipeline = None
 
     def _take(self) -> None:
         with self._lock:
             newest, self._newest = self._newest, None
-        if newest and newest[0] is self.source and newest[1].settings.model is self._session.model:
-            self._session.result = newest[1]
-            self.advanced.emit()
+        if newest and newest[0] is self.source and newest[1].model is self._session.model:
+            self._result = newest[1]
+            self.advanced.emit(self._result)
 
     def _configure(self) -> None:
         if self.pipeline is not None:
-            self.pipeline.configure(self.settings())
+            self.pipeline.configure(self._session.model, self._session.preferences.tracking)
 
     def _use_model(self) -> None:
         self._configure()

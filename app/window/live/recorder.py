@@ -1,6 +1,5 @@
 """Writing what is on screen to files, when the user asks."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -8,16 +7,19 @@ from PySide6.QtWidgets import QWidget
 
 from ....core.media.images import write_image
 from ....core.media.sources import SourceKind
-from ....core.media.video_writer import check_video_name
-from ....core.outputs.sinks import CsvSink, Sink, VideoSink, sidecar_path
+from ....core.outputs.csv_file import CsvOutput, sidecar_path
+from ....core.outputs.output import Output, Run
+from ....core.outputs.video import VideoOutput
+from ....core.pipeline.export import Export, ExportReport, run_export
 from ....core.pipeline.writer import Writer
 from ....core.support.arrays import Image
 from ....core.support.errors import require
 from ....core.support.files import OverwriteGuard
 from ....core.tracking.result import Result
 from ...drawing.overlay import annotated
+from ...export_drawing import OverlayDrawing
 from ..session import Session
-from ..tasks import Command, Task
+from ..tasks import ProcessTask, Task
 from .player import Player
 
 CSV, VIDEO = ".csv", ".mp4"
@@ -34,11 +36,11 @@ class Recorder(QObject):
         self._writers: dict[str, Writer] = {}
         self._closing: list[Writer] = []
         self._saving = Task(self, session.warned.emit)
-        self._export = Command(self)
-        self._export.progressed.connect(lambda _, done: session.said.emit(f"Exporting… {done}%"))
-        self._export.ended.connect(
-            lambda good, line: (session.said if good else session.warned).emit(line)
+        self._exporting = ProcessTask(self, session.warned.emit)
+        self._exporting.progressed.connect(
+            lambda stage, done: session.said.emit(f"Export: {stage}… {done:.0%}")
         )
+        self._export_path: Path | None = None
         self._watch = QTimer(self, interval=200)
         self._watch.timeout.connect(self._check)
         player.opened.connect(self.stop_all)
@@ -61,27 +63,22 @@ class Recorder(QObject):
         """Record from the next frame on. The user has agreed to replace `path`."""
         if (pipeline := self._player.pipeline) is None:
             return
-        self._claim(kind, path)
-        sink: Sink = (
-            CsvSink(path, pipeline.settings, pipeline.source)
-            if kind == CSV
-            else VideoSink(path, pipeline.source.rate, self._drawer())
-        )
-        self._writers[kind] = pipeline.record(sink)
+        run = Run(pipeline.source, self._session.model, self._draw)
+        self._writers[kind] = pipeline.record(self._claimed(kind, path).open(run))
         self._watch.start()
         self._session.said.emit(f"Recording to {path}")
         self.changed.emit()
 
     def snapshot(self) -> None:
         """Save the frame on screen, with its overlays."""
-        result, draw = self._session.result, self._drawer()
+        result = self._player.result
         if result and (
             path := self._session.ask_save(self._parent, "Save a snapshot", "snapshot.png")
         ):
             with self._session.reporting():
-                self._claim("", path)
+                self._guard().claim([path])
                 self._saving.run(
-                    lambda: write_image(path, draw(result)),
+                    lambda: write_image(path, self._draw(result)),
                     lambda _: self._session.said.emit(f"Wrote {path}"),
                 )
 
@@ -92,34 +89,21 @@ class Recorder(QObject):
                 self._player.kind not in (None, SourceKind.CAMERA),
                 "A camera has no end to export to. Record it instead.",
             )
-            require(not self._export.running, "An export is running already.")
-            if path := self._session.ask_save(
-                self._parent,
-                "Export every frame to",
-                Path(self._player.spec).stem + "-tracked" + kind,
-            ):
-                self._claim(kind, path)
-                chosen, model = self._session.preferences, self._session.model_path
-                options = {
-                    "csv" if kind == CSV else "video": path,
-                    "method": chosen.method,
-                    "max-faces": chosen.max_faces,
-                    "smoothing": chosen.smoothing,
-                    "min-size": chosen.min_size,
-                    "fov": chosen.field_of_view,
-                    "overlays": ",".join(chosen.layers),
-                    **({"model": model} if model else {}),
-                }
-                self._export.run(
-                    [
-                        "track",
-                        "--force",
-                        "--progress",
-                        *(f"--{k}={v}" for k, v in options.items()),
-                        "--",
-                        self._player.spec,
-                    ]
+            require(not self._exporting.running, "An export is running already.")
+            session, spec, result = self._session, self._player.spec, self._player.result
+            suggestion = f"{Path(spec.text).stem}-tracked{kind}"
+            if path := session.ask_save(self._parent, "Export every frame to", suggestion):
+                chosen = session.preferences
+                export = Export(
+                    spec,
+                    session.model,
+                    chosen.tracking,
+                    (self._claimed(kind, path),),
+                    OverlayDrawing(chosen.layers, chosen.opacity),
+                    subject=result.subject if result else None,
                 )
+                self._export_path = path
+                self._exporting.start(run_export, export, self._exported)
 
     def stop_all(self) -> None:
         """End both recordings."""
@@ -134,36 +118,39 @@ class Recorder(QObject):
         self._saving.finish()
         unfinished = (
             ["The export was stopped before the end; what it wrote is readable"]
-            if self._export.running
+            if self._exporting.running
             else []
         )
-        self._export.cancel()
+        self._exporting.finish()
         for writer in self._closing:
             writer.wait()
         return [*(writer.summary for writer in self._closing), *unfinished]
 
-    def _claim(self, kind: str, path: Path) -> None:
+    def _guard(self) -> OverwriteGuard:
+        """Spares what is being read or written. The user has agreed to replace anything else."""
         busy = [Path(writer.sink.name) for writer in (*self._writers.values(), *self._closing)]
-        inputs = [*busy, *filter(None, (self._player.path, self._session.model_path))]
-        if (result := self._session.result) and result.frame.path:
-            inputs.append(result.frame.path)
-        OverwriteGuard(inputs, force=True).claim([path])
-        if kind == VIDEO:
-            check_video_name(path)
-        elif kind == CSV:
-            require(
-                path.exists() or not sidecar_path(path).exists(),
-                f"{sidecar_path(path)} would be replaced; choose another name",
-            )
+        source, exported = self._player.source, self._exporting.running and self._export_path
+        others = self._player.spec.path, self._session.model_path, exported or None
+        pictures = source.paths if source else ()
+        return OverwriteGuard([*busy, *filter(None, others), *pictures], force=True)
 
-    def _drawer(self) -> Callable[[Result], Image]:
-        synthetic = self._player.kind == SourceKind.DEMO
+    def _claimed(self, kind: str, path: Path) -> Output:
+        output = CsvOutput(path) if kind == CSV else VideoOutput(path)
+        output.claim(self._guard())
+        require(
+            kind != CSV or path.exists() or not sidecar_path(path).exists(),
+            f"{sidecar_path(path)} would be replaced; choose another name",
+        )
+        return output
 
-        def draw(result: Result) -> Image:  # on a writer's thread
-            chosen = self._session.preferences
-            return annotated(result, chosen.layers, chosen.opacity, synthetic=synthetic)
+    def _draw(self, result: Result) -> Image:  # on a writer's thread
+        chosen = self._session.preferences
+        return annotated(result, chosen.layers, chosen.opacity)
 
-        return draw
+    def _exported(self, report: ExportReport) -> None:
+        self._session.said.emit(". ".join(report.lines))
+        if report.problems:
+            self._session.warned.emit(". ".join(report.problems))
 
     def _stop(self, kind: str) -> None:
         self._closing.append(self._writers.pop(kind))

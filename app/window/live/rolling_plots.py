@@ -1,21 +1,19 @@
-"""The last seconds of confidence, residual, head pose, eyes and mouth."""
+"""The last seconds of the fit's quality, and of every measure that has a plot."""
 
 from collections import deque
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from ....core.measures import MEASURES, measures_of
+from ....core.measures.measure import Plot
 from ....core.tracking.result import Result
 from ...drawing.chart import Chart, Series
 from ..controls import card, chart_view, row
 from ..session import Session
 
 SECONDS = 8.0
-_PLOTS = (
-    ("Fit", ("confidence", "residual"), (0.0, 1.0)),
-    ("Head (°)", ("yaw", "pitch", "roll"), (-50.0, 50.0)),
-    ("Open", ("left eye", "right eye", "mouth"), (0.0, 0.6)),
-)
+FIT = Plot("Fit", (0.0, 1.0))
 
 
 class RollingPlots(QWidget):
@@ -23,47 +21,51 @@ class RollingPlots(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._rows: deque[list[float]] = deque(maxlen=2000)
-        self._views = [chart_view(session) for _ in _PLOTS]
-        self._cards = [card(view, margin=4) for view in self._views]
-        self._turn = self._n_stale = 0
-        self.setLayout(row(*((plot, 1) for plot in self._cards)))
+        self._session = session
+        self._rows: deque[tuple[float, dict[Plot, dict[str, float]]]] = deque(maxlen=2000)
+        plots = dict.fromkeys([FIT, *(measure.plot for measure in MEASURES if measure.plot)])
+        self.views = {plot: chart_view(session) for plot in plots}
+        self._cards = {plot: card(view, margin=4) for plot, view in self.views.items()}
+        self._stale: list[Plot] = []
+        self.setLayout(row(*((plot, 1) for plot in self._cards.values())))
         self.setFixedHeight(138)
+        session.model_changed.connect(self.clear)
+        self.clear()
 
     def clear(self) -> None:
-        """Begin again."""
+        """Begin again, with the plots that the model supports."""
         self._rows.clear()
+        self._measures = [m for m in measures_of(self._session.model) if m.plot]
+        supported = {FIT, *(measure.plot for measure in self._measures)}
+        self._names: dict[Plot, dict[str, None]] = {p: {} for p in self.views if p in supported}
+        self._stale = list(self._names)
+        for plot, frame in self._cards.items():
+            frame.setHidden(plot not in supported)
 
     def add(self, result: Result) -> None:
         """Take a frame's measures."""
-        values = [result.attempt.confidence if result.attempt else 0.0]
+        values: dict[Plot, dict[str, float]] = {plot: {} for plot in self._names}
+        values[FIT]["confidence"] = result.attempt.confidence if result.attempt else 0.0
         if result.faces:
-            face = result.faces[0]
-            values.append(result.syntheses[0].residual)
-            if face.head is not None:
-                values += [
-                    *face.head[:3],
-                    face.eye_left or 0.0,
-                    face.eye_right or 0.0,
-                    face.mouth_open or 0.0,
-                ]
-        self._rows.append([result.frame.taken_at, *values, *[np.nan] * (8 - len(values))])
+            values[FIT]["residual"] = result.syntheses[0].residual
+            for measure, value in result.faces[0].measures.of(self._measures):
+                values[measure.plot or FIT].update(measure.curves(value))
+        for plot, curves in values.items():
+            self._names[plot].update(dict.fromkeys(curves))
+        self._rows.append((result.frame.taken_at, values))
         while result.frame.taken_at - self._rows[0][0] > SECONDS:
             self._rows.popleft()
-        self._n_stale = len(_PLOTS)
-        for plot in self._cards[1:]:
-            plot.setVisible(result.settings.model.mean_shape_3d is not None)
+        self._stale += [plot for plot in self._names if plot not in self._stale]
 
     def redraw(self) -> None:
-        """Update the next plot."""
-        if not self._rows or not self._n_stale:
+        """Update the plot that has waited longest."""
+        if not self._rows or not self._stale:
             return
-        self._n_stale -= 1
-        self._turn = turn = (self._turn + 1) % len(_PLOTS)
-        (title, names, y_range), table = _PLOTS[turn], np.array(self._rows)
-        first = 1 + sum(len(earlier[1]) for earlier in _PLOTS[:turn])
+        plot = self._stale.pop(0)
+        times = np.array([time for time, _ in self._rows]) - self._rows[-1][0]
         series = [
-            Series(name, table[:, 0] - table[-1, 0], table[:, first + k])
-            for k, name in enumerate(names)
+            Series(name, times, [values[plot].get(name, np.nan) for _, values in self._rows])
+            for name in self._names[plot]
         ]
-        self._views[turn].show_chart(Chart(title, series, x_range=(-SECONDS, 0.0), y_range=y_range))
+        chart = Chart(plot.title, series, x_range=(-SECONDS, 0.0), y_range=plot.y_range)
+        self.views[plot].show_chart(chart)

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QSlider, QWidget
 from ....core.media.camera import Camera
 from ....core.media.playback import Playback
 from ..controls import button, label, row
-from ..session import Session
 from .player import Player
 
 MAX_NAME = 40
@@ -15,9 +14,9 @@ MAX_NAME = 40
 class Transport(QWidget):
     """The controls under the video. A camera has only its name and what it granted."""
 
-    def __init__(self, session: Session, player: Player) -> None:
+    def __init__(self, player: Player) -> None:
         super().__init__()
-        self._session, self._player = session, player
+        self._player = player
         self._play = button("Pause", "Play or pause", self._toggle, "K")
         self._play.setFixedWidth(64)
         back = button("‹", "One frame back", lambda: self._step(-1), ",")
@@ -42,7 +41,7 @@ class Transport(QWidget):
 
     def refresh(self) -> None:
         """Show where the source stands."""
-        source, playback, result = self._player.source, self._playback, self._session.result
+        source, playback, result = self._player.source, self._playback, self._player.result
         for widget in self._seeking:
             widget.setEnabled(playback is not None and playback.n_frames != 1)
         name = (
@@ -70,7 +69,7 @@ class Transport(QWidget):
             self.refresh()
 
     def _step(self, frames: int) -> None:
-        if (playback := self._playback) and (result := self._session.result):
+        if (playback := self._playback) and (result := self._player.result):
             playback.paused = True
             playback.seek(result.frame.index + frames)
 

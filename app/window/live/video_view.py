@@ -8,7 +8,8 @@ import numpy as np
 from ....core.geometry.box import Box
 from ....core.media.sources import SourceKind
 from ....core.support.arrays import Points
-from ....core.tracking.tracker import State, Tracker
+from ....core.tracking.choice import AtPoint, InBox, NextToTheRight
+from ....core.tracking.tracker import State
 from ...drawing.colours import ORANGE, SKY, WHITE, YELLOW
 from ...drawing.overlay import SYNTHETIC, draw_overlays
 from ...drawing.sketch import Sketch, bounds_of
@@ -36,7 +37,7 @@ class VideoView(Canvas):
         """For recent frames: when each was painted, how long that took, and its age by then."""
         self._last_frame: object = None
         self.setAccessibleName("Video")
-        shortcut(self, "N", lambda: player.command(Tracker.choose_next), "Track the next face")
+        shortcut(self, "N", lambda: player.request(NextToTheRight()), "Track the next face")
         shortcut(self, "G", self._start_in_the_middle, "Start on what fills two thirds of the view")
         for signal in (
             player.advanced,
@@ -47,12 +48,12 @@ class VideoView(Canvas):
             signal.connect(self._refresh)
 
     def _refresh(self) -> None:
-        result = self.session.result
+        result = self._player.result
         self.mirrored = self.session.preferences.mirror and self._player.kind == SourceKind.CAMERA
         self.set_home(bounds_of(result.frame.image) if result else None)
 
     def _paint(self, sketch: Sketch) -> None:
-        if (result := self.session.result) is None:
+        if (result := self._player.result) is None:
             return
         began, chosen = time.perf_counter(), self.session.preferences
         sketch.picture(result.frame.image)
@@ -64,7 +65,7 @@ class VideoView(Canvas):
         badges = {
             f"● {result.state.capitalize()}  {confidences}".strip(): _STATE_COLOURS[result.state]
         }
-        if self._player.kind == SourceKind.DEMO:
+        if result.frame.synthetic:
             badges[SYNTHETIC] = YELLOW
         if self._recorder.is_recording(CSV) or self._recorder.is_recording(VIDEO):
             badges["● Recording"] = ORANGE
@@ -91,13 +92,13 @@ class VideoView(Canvas):
     def released(self, at: Points, *, click: bool) -> None:
         box, self._band = Box.around(np.array([*self._band, at])), []
         if click:
-            self._player.command(lambda tracker: tracker.choose(*at))
+            self._player.request(AtPoint(*at))
         elif min(box.width, box.height) >= MIN_BOX:
-            self._player.command(lambda tracker: tracker.start_from(box))
+            self._player.request(InBox(box))
         self.update()
 
     def _start_in_the_middle(self) -> None:
         centre = self.viewport.to_image(np.array([self.width(), self.height()]) / 2).tolist()
         reach = min(self.width(), self.height()) / self.viewport.zoom / 3
         box = Box(centre[0], centre[1], 0, 0).grown(max(reach, MIN_BOX))
-        self._player.command(lambda tracker: tracker.start_from(box))
+        self._player.request(InBox(box))

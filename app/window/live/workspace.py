@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from ....core.tracking.result import Result, Timings
 from ..controls import card, column, holder, row
 from ..session import Session
 from ..textures import TextureViews
@@ -29,12 +30,11 @@ class LiveWorkspace(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session = session
         self.player = Player(session, self)
         self.recorder = Recorder(session, self.player, self)
         self.learner = FaceLearner(session, self.player)
         self.video = VideoView(session, self.player, self.recorder, self.learner)
-        self._transport = Transport(session, self.player)
+        self._transport = Transport(self.player)
         self._textures = TextureViews(session, vertical=True)
         self._plots = RollingPlots(session)
         self._panel = Panel(session, self.recorder, self.learner, self.inspection_wanted.emit)
@@ -45,7 +45,7 @@ class LiveWorkspace(QWidget):
         )
         self.setFocusProxy(self.video)
 
-        self._stages: list[list[float]] = []
+        self._stages: list[Timings] = []
         self._timed_at = 0.0
         self._timer = QTimer(self, interval=TICK_MILLISECONDS)
         self._timer.timeout.connect(self._tick)
@@ -67,20 +67,19 @@ class LiveWorkspace(QWidget):
         self.player.close()
         return summaries
 
-    def _advance(self) -> None:
-        if result := self._session.result:
-            self._plots.add(result)
-            self._stages.append(list(result.milliseconds.values()))
-            self._textures.show_pictures(result.syntheses[0].pictures if result.syntheses else None)
+    def _advance(self, result: Result) -> None:
+        self._plots.add(result)
+        self._stages.append(result.milliseconds)
+        self._textures.show_pictures(result.syntheses[0].pictures if result.syntheses else None)
 
     def _tick(self) -> None:
         """What need not keep up with the frames."""
         if self.isVisible():
             self._transport.refresh()
             self._plots.redraw()
-        now, result = time.perf_counter(), self._session.result
-        if result and self._stages and now - self._timed_at > TIMING_SECONDS:
-            stages = dict(zip(result.milliseconds, np.median(self._stages, axis=0), strict=True))
+        now = time.perf_counter()
+        if self._stages and now - self._timed_at > TIMING_SECONDS:
+            stages = dict(zip(Timings._fields, np.median(self._stages, axis=0), strict=True))
             painted = np.array([entry for entry in self.video.painted if now - entry[0] < 2])
             rate = "–"
             if len(painted) > 1:

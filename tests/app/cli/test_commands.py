@@ -283,3 +283,31 @@ def test_train_refuses_before_it_starts(facefit, kites, options, cause):
 def test_it_runs_where_no_kernel_can_be_cached(facefit, headless):
     nowhere = headless | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
     assert "ibug-68" in facefit("info", env=nowhere).stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_killing_a_batch_leaves_no_process(clip, tmp_path, headless):
+    names = [shutil.copy(clip, tmp_path / f"{k}.mp4") for k in range(200)]
+    command = [sys.executable, "-m", "facefit.app", "track", *names, "--out", "o"]
+    with subprocess.Popen(command, cwd=tmp_path, env=headless, stderr=subprocess.PIPE) as process:
+        while process.poll() is None and not any(tmp_path.glob("o/*.csv")):
+            time.sleep(0.01)
+        process.kill()
+        process.communicate(timeout=60)  # which ends once no process holds its standard error
+    assert 0 < len([rows_of(path) for path in tmp_path.glob("o/*.csv")]) < 200
+
+
+@posix
+def test_a_reader_that_has_had_enough_ends_only_its_own_output(tmp_path, headless):
+    command = (
+        f"{sys.executable} -m facefit.app track demo --seconds 4 --jsonl --csv a.csv | head -1"
+    )
+    done = subprocess.run(command, shell=True, cwd=tmp_path, env=headless, capture_output=True)
+    assert b"facefit:" not in done.stderr and json.loads(done.stdout)["frame"] == 1
+    assert len(rows_of(tmp_path / "a.csv")) == 120
+
+
+def test_the_log_is_silent_unless_asked_for_also_in_workers(facefit, clip):
+    assert "facefit.core" not in facefit("track", clip, "--out", "a").stderr
+    said = facefit("track", clip, shutil.copy(clip, clip.with_stem("b")), "--out", "b", "--verbose")
+    assert said.stderr.count("found face 0") == 2

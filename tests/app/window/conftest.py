@@ -25,7 +25,10 @@ def open_window(qtbot, until, model, monkeypatch):
         window.begin(using, None, source and str(source))
         until(
             lambda: (
-                window.session.result and window.session.result.faces and window.isActiveWindow()
+                window.ready
+                and window.live.player.result
+                and window.live.player.result.faces
+                and window.isActiveWindow()
             )
         )
         return window

@@ -75,7 +75,7 @@ def test_an_edit_stands_in_for_the_original_which_is_untouched(window, annotate,
 
 
 def test_the_live_frame_is_added_only_when_asked(window, annotate, kites, until):
-    annotator, shown = annotate(kites), window.session.result.frame.image
+    annotator, shown = annotate(kites), window.live.player.result.frame.image
     press(window, "A")
     assert np.array_equal(cv2.imread(str(annotator.document.pages[-1].image)), shown)
 
@@ -88,15 +88,15 @@ def test_training_is_cancelled_or_used_at_once_while_the_window_stays_live(
     press(window, "Ctrl+T")
     until(lambda: "Used 15 of 15" in training.log.toPlainText())
     press(window, "Ctrl+T")
-    assert not training.command.running and not target.exists()
+    assert not training.task.running and not target.exists()
 
     frames = []
-    window.live.player.advanced.connect(lambda: frames.append(training.command.running))
-    training.train(target, 0.2)
+    window.live.player.advanced.connect(lambda _: frames.append(training.task.running))
+    training.train(kites, target, 0.2)
     until(lambda: window.session.model.card.name == "kites")
     assert sum(frames) > 10
-    until(lambda: window.session.result and window.session.result.faces)
-    assert len(window.session.result.faces[0].points) == 10
+    until(lambda: window.live.player.result and window.live.player.result.faces)
+    assert len(window.live.player.result.faces[0].points) == 10
 
 
 def test_a_cleared_picture_leaves_the_training_set_until_it_is_undone(window, annotate, tmp_path):

@@ -42,7 +42,7 @@ def test_animating_and_taking_the_tracked_face(window, explorer, until):
     press(window, "K")
     until(lambda: explorer.state.sigmas[0] > 1)
     press(window, "K", "T")
-    assert explorer.state.sigmas == pytest.approx(window.session.result.faces[0].params)
+    assert explorer.state.sigmas == pytest.approx(window.live.player.result.faces[0].params)
 
 
 def test_classes_come_from_the_demo_or_from_a_folder(window, explorer, kites, until):

@@ -14,7 +14,7 @@ from facefit.core.geometry.pose import Pose
 
 
 def test_a_frozen_frame_has_the_points_that_the_tracker_got(window):
-    result = window.session.result
+    result = window.live.player.result
     press(window, "I")
     assert window.pages.currentWidget() is window.inspector
     assert np.array_equal(window.inspector.state.inspection.fit.points, result.attempt.fit.points)
@@ -26,7 +26,7 @@ def test_after_a_loss_the_frame_that_lost_it_can_be_inspected(
     device = Device(monkeypatch, face_scene(model, Pose(320, 240, 150))[0])
     window = open_window("77")
     device.picture = face_scene(model)[0]
-    until(lambda: window.session.result.state == "lost")
+    until(lambda: window.live.player.result.state == "lost")
     press(window, "I", "L")
     inspector = window.inspector
     assert "lost" in inspector.state.inspection.scene.title

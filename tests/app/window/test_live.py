@@ -23,12 +23,12 @@ from facefit.core.media.video_file import VideoFile
 def pause(window, until, qtbot):
     press(window, "K")
     qtbot.wait(300)
-    until(lambda: window.session.result.faces)
+    until(lambda: window.live.player.result.faces)
 
 
 def test_with_no_camera_it_says_so_and_tracks_the_demo(open_window, model):
     window = open_window()
-    result = window.session.result
+    result = window.live.player.result
     assert "No camera" in window.warning.text() and window.warning.isVisible()
     assert error(model, result.faces[0].points, Demo(model).truth(result.frame.index)[0]) < 3
 
@@ -36,8 +36,8 @@ def test_with_no_camera_it_says_so_and_tracks_the_demo(open_window, model):
 def test_keys_switch_the_method_without_losing_the_track(window, until):
     for key, method in zip("2341", ("asm", "aam-classic", "asm-classic", "aam"), strict=True):
         press(window, key)
-        until(lambda method=method: window.session.result.settings.method == method)
-        assert [face.id for face in window.session.result.faces] == [0]
+        until(lambda method=method: window.live.player.result.settings.method == method)
+        assert [face.id for face in window.live.player.result.faces] == [0]
 
 
 def test_each_overlay_changes_the_picture_and_is_remembered(window, until, qtbot):
@@ -52,20 +52,22 @@ def test_each_overlay_changes_the_picture_and_is_remembered(window, until, qtbot
 
 def test_a_dropped_video_pauses_and_steps(window, clip, until, qtbot):
     drop(window, clip)
-    until(lambda: window.live.player.spec == str(clip) and window.session.result)
+    until(lambda: window.live.player.spec.text == str(clip) and window.live.player.result)
     pause(window, until, qtbot)
     window.live.player.source.seek(12)
-    until(lambda: window.session.result.frame.index == 12)
+    until(lambda: window.live.player.result.frame.index == 12)
     press(window, ",")
-    until(lambda: window.session.result.frame.index == 11)
-    assert window.session.result.frame.timestamp == pytest.approx(11 / 30, abs=1e-3)
+    until(lambda: window.live.player.result.frame.index == 11)
+    assert window.live.player.result.frame.timestamp == pytest.approx(11 / 30, abs=1e-3)
 
 
 def test_a_bad_file_is_named_in_plain_text_and_the_old_source_plays_on(window, tmp_path, until):
     (tmp_path / "<h1>x.mp4").write_text("words")
     drop(window, tmp_path / "<h1>x.mp4")
     until(window.warning.isVisible)
-    assert "<h1>x.mp4: not a video" in window.warning.text() and window.live.player.spec == "demo"
+    assert (
+        "<h1>x.mp4: not a video" in window.warning.text() and window.live.player.spec.text == "demo"
+    )
     press(window, "Ctrl+2", "Ctrl+3", "Ctrl+4")
     assert {label.textFormat() for label in window.findChildren(QLabel)} == {
         Qt.TextFormat.PlainText
@@ -77,11 +79,11 @@ def test_a_click_chooses_a_face_and_a_drawn_box_starts_one(open_window, model, t
     cv2.imwrite(str(tmp_path / "a.png"), frame)
     window = open_window(tmp_path / "a.png")
     click(window.live.video, (500, 240))
-    until(lambda: error(model, window.session.result.faces[0].points, truths[1]) < 4)
+    until(lambda: error(model, window.live.player.result.faces[0].points, truths[1]) < 4)
     press(window, "N")
-    until(lambda: error(model, window.session.result.faces[0].points, truths[0]) < 4)
+    until(lambda: error(model, window.live.player.result.faces[0].points, truths[0]) < 4)
     drag(window.live.video, truths[2].min(0), truths[2].max(0))
-    until(lambda: error(model, window.session.result.faces[0].points, truths[2]) < 10)
+    until(lambda: error(model, window.live.player.result.faces[0].points, truths[2]) < 10)
 
 
 def test_the_mirror_flips_the_view_and_no_exported_value(
@@ -210,4 +212,21 @@ def test_a_key_starts_on_what_fills_the_view(open_window, model, tmp_path, until
     cv2.imwrite(str(tmp_path / "a.png"), frame)
     window = open_window(tmp_path / "a.png")
     press(window, *"=" * 10, "G")
-    until(lambda: error(model, window.session.result.faces[0].points, truths[1]) < 10)
+    until(lambda: error(model, window.live.player.result.faces[0].points, truths[1]) < 10)
+
+
+def test_an_export_holds_the_person_who_was_clicked(open_window, data, tmp_path, until, answer):
+    window = open_window(data / "videos/three-people.avi")
+    player = window.live.player
+    player.source.paused = True
+    player.source.seek(400)
+    until(lambda: player.result.frame.index == 400)
+    click(window.live.video, (400, 240))
+    until(lambda: player.result.subject)
+    answer(tmp_path / "a.csv")
+    press(window, "Ctrl+E")
+    until(lambda: "Wrote 702 frames" in window.message.text())
+    rows = np.genfromtxt(tmp_path / "a.csv", delimiter=",", names=True)
+    rows = rows[rows["success"] == 1]
+    assert len(rows) > 600 and set(rows["face_id"]) == {0}
+    assert (rows["y_8"] - rows["y_27"]).min() > 70 and rows["y_30"].min() > 190  # he sits in front

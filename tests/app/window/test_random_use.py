@@ -111,7 +111,9 @@ def test_any_sequence_of_actions(
     window.play("demo")
     until(
         lambda: (
-            (result := window.session.result) and result.faces and len(result.faces[0].points) == 68
+            (result := window.live.player.result)
+            and result.faces
+            and len(result.faces[0].points) == 68
         )
     )
     window.close()

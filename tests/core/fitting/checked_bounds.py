@@ -14,6 +14,7 @@ from facefit.core.geometry.pose import Pose
 from facefit.core.geometry.pyramid import Pyramid
 from facefit.core.geometry.warp import WarpMesh
 from facefit.core.measures.openness import openness
+from facefit.core.model.face68 import INNER_LIPS, LEFT_EYE, RIGHT_EYE
 from facefit.core.support import lanes
 from facefit.core.tracking.smoothing import Smoother
 from facefit.core.training.learner import WINDOW, Examples, Weights, descend
@@ -71,7 +72,7 @@ def test_warps_and_measures_of_any_shape(model, width, height, shapes):
     with np.errstate(all="ignore"):
         frame = WarpMesh(shapes[0], model.appearance.texture.mesh.triangles, width, height)
         assert frame.positions(shapes[1]).shape == (2, height, width)
-    assert len(openness(shapes[0])) == 3
+    assert not any(openness(shapes[0], ring) < 0 for ring in (LEFT_EYE, RIGHT_EYE, INNER_LIPS))
     assert Smoother(model.shape, model.scheme).update(
         Fit(Pose(), None, shapes[0]), 0, 0.5
     ).shape == (68, 2)

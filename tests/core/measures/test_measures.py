@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from generated import face_scene
@@ -7,10 +9,14 @@ from scipy.spatial.transform import Rotation
 
 from facefit.core import Tracker
 from facefit.core.fitting.trace import Fit
+from facefit.core.geometry.intrinsics import Intrinsics
 from facefit.core.geometry.pose import Pose
-from facefit.core.measures.head_pose import Intrinsics, head_pose
-from facefit.core.measures.openness import BlinkDetector, openness
+from facefit.core.measures.blink import Blink
+from facefit.core.measures.head_pose import head_pose
+from facefit.core.measures.measure import Observation
+from facefit.core.measures.openness import openness
 from facefit.core.media.demo import Demo
+from facefit.core.model.face68 import FACE68, INNER_LIPS, LEFT_EYE, RIGHT_EYE
 from facefit.core.tracking.smoothing import Smoother
 from facefit.core.training.factorisation import recover_shape_3d
 
@@ -19,7 +25,10 @@ angles = st.floats(-40, 40)
 
 
 def photograph(shape_3d, yaw=0, pitch=0, roll=0, position=(0, 0, 600)):
-    placed = Rotation.from_euler("XYZ", [pitch, yaw, roll], degrees=True).apply(shape_3d) + position
+    placed = (
+        Rotation.from_euler("XYZ", [pitch, yaw, roll], degrees=True).apply(shape_3d.copy())
+        + position
+    )
     return placed[:, :2] / placed[:, 2:] * 320 / np.tan(np.radians(30)) + (319.5, 239.5)
 
 
@@ -50,17 +59,18 @@ def test_factorisation_recovers_a_known_3d_shape(model):
         np.array([photograph(model.mean_shape_3d, *turn, (0, 0, 1e5)) for turn in turns])
     )
     assert (
-        Rotation.align_vectors(shape_3d, model.mean_shape_3d)[1] / np.sqrt(68) < 1.5
+        Rotation.align_vectors(shape_3d, model.mean_shape_3d.copy())[1] / np.sqrt(68) < 1.5
     )  # millimetres
 
 
 def test_left_is_the_persons_own_left(model):
     points = model.shape.mean * 100
-    left, right, _ = openness(points)
+    left, right = openness(points, LEFT_EYE), openness(points, RIGHT_EYE)
     assert left == pytest.approx(right, abs=0.01) and 0.2 < left < 0.4
     assert points[42, 0] > 0  # on the picture's right
     points[[43, 44]] = points[[47, 46]]
-    assert openness(Pose(3, 4, 2, 1).apply(points))[:2] == pytest.approx((0, right))
+    moved = Pose(3, 4, 2, 1).apply(points)
+    assert (openness(moved, LEFT_EYE), openness(moved, RIGHT_EYE)) == pytest.approx((0, right))
 
 
 def test_the_demos_blink_and_speech_are_measured(model):
@@ -68,14 +78,22 @@ def test_the_demos_blink_and_speech_are_measured(model):
     for index in range(80):
         frame = demo.read()
         (face,) = tracker.update(frame.image, frame.timestamp)
-        rows.append((face.blink, face.mouth_open, openness(demo.truth(index)[0])[2]))
+        rows.append((face.blink, face.mouth_open, openness(demo.truth(index)[0], INNER_LIPS)))
     blinks, measured, true = np.array(rows).T
     assert blinks[60] and not blinks[:55].any() and not blinks[66:].any()
     assert np.corrcoef(measured, true)[0, 1] > 0.95
 
 
-def test_narrow_eyes_and_winks_are_not_blinks():
-    detector = BlinkDetector()
+def with_eyes(model, left, right):
+    points = model.shape.mean * 100
+    for ring, wanted in ((LEFT_EYE, left), (RIGHT_EYE, right)):
+        upper, lower = np.array([lid for lid in FACE68.lids if lid[0] in ring]).T
+        points[upper] += (points[lower] - points[upper]) * (1 - wanted / openness(points, ring))
+    return points
+
+
+def test_narrow_eyes_and_winks_are_not_blinks(model):
+    blink = Blink(model)
     series = (
         [(0.16, 0.16)] * 20
         + [(0.16, 0.02)] * 5
@@ -83,7 +101,10 @@ def test_narrow_eyes_and_winks_are_not_blinks():
         + [(0.04, 0.04)] * 3
         + [(0.16, 0.16)]
     )
-    blinks = [detector.update(*eyes, k / 30) for k, eyes in enumerate(series)]
+    blinks = [
+        blink.update(Observation(None, with_eyes(model, *eyes), k / 30, CAMERA))
+        for k, eyes in enumerate(series)
+    ]
     assert np.flatnonzero(blinks).tolist() == [30, 31, 32]
 
 
@@ -108,3 +129,9 @@ def test_smoothing_follows_the_clock_and_not_the_frame_count(model):
 
     assert after_a_fifth_of_a_second(15) == pytest.approx(after_a_fifth_of_a_second(60), rel=0.05)
     assert after_a_fifth_of_a_second(15) < 0.18
+
+
+def test_a_face_without_a_3d_shape_still_has_its_eyes_and_mouth(model):
+    frame, _ = face_scene(model, Pose(320, 240, 150))
+    (face,) = Tracker(replace(model, mean_shape_3d=None)).update(frame, 0)
+    assert face.head is None and face.blink is False and 0.2 < face.eye_left < 0.4

@@ -9,7 +9,7 @@ from stand_in import Device
 
 from facefit.core import FacefitError
 from facefit.core.media.camera import Camera, CameraMode
-from facefit.core.media.opening import open_source
+from facefit.core.media.opening import SourceSpec
 from facefit.core.media.video_file import VideoFile
 from facefit.core.media.video_writer import VideoWriter
 
@@ -122,7 +122,7 @@ def test_a_folder_plays_in_natural_order_past_a_bad_picture(model, tmp_path):
     for number in (10, 9, 100):
         cv2.imwrite(str(tmp_path / f"f{number}.PNG"), np.full((4, 4), number, np.uint8))
     (tmp_path / "f50.jpg").write_text("no")
-    source, said = open_source(str(tmp_path), model), []
+    source, said = SourceSpec(str(tmp_path)).open(model), []
     source.notify = said.append
     assert [frame.image[0, 0, 0] for frame in iter(source.read, None)] == [9, 10, 100]
     assert "f50.jpg" in said[0]

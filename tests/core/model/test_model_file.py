@@ -13,13 +13,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facefit.core import Box, FacefitError, load_model, save_model
+from facefit.core.detection.detector import build_detector
 from facefit.core.fitting.methods import Method
 from facefit.core.geometry.pose import Pose
 from facefit.core.model import file_format, migrations
 from facefit.core.model.model_file import model_id, shipped_model_path
 from facefit.core.statistics.synthesis import Synthesis
 from facefit.core.support.typed import typed
-from facefit.core.tracking.stills import fit_picture
+from facefit.core.tracking.stills import fit_box, fit_picture
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +44,7 @@ def header_of(arrays, change):
 def test_a_model_of_format_1_opens_and_fits(kite_model, method):
     """The fixture is never regenerated: every later version must pass this with the same file."""
     image, truth = kite(99)
-    (tried,) = fit_picture(kite_model, method, image)
+    (tried,) = fit_picture(kite_model, method, image, build_detector(kite_model))
     assert error(kite_model, tried.fit.points, truth) < (3.5 if "classic" in method else 1.2)
 
 
@@ -141,7 +142,7 @@ def test_a_mangled_model_is_refused_or_works(arrays, tmp_path, data):
     except FacefitError:
         return
     for method in Method:
-        assert np.isfinite(fit_picture(model, method, image, Box.around(truth))[0].fit.points).all()
+        assert np.isfinite(fit_box(model, method, image, Box.around(truth)).fit.points).all()
     assert Synthesis.of(model.appearance.texture, image, truth).patch.pixels.size
 
 

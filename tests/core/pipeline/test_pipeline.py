@@ -3,12 +3,15 @@ import json
 import threading
 import time
 import weakref
+from contextlib import ExitStack, closing
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from generated import face_scene
 from stand_in import Device
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from facefit.core import Box
 from facefit.core.geometry.pose import Pose
@@ -16,13 +19,17 @@ from facefit.core.inspection import history
 from facefit.core.media.camera import Camera
 from facefit.core.media.playback import Playback
 from facefit.core.media.video_file import VideoFile
-from facefit.core.outputs.sinks import CsvSink
+from facefit.core.outputs.csv_file import CsvOutput
+from facefit.core.outputs.output import Run
+from facefit.core.pipeline import stage as stages
 from facefit.core.pipeline.background_detector import BackgroundDetector
+from facefit.core.pipeline.channel import Channel
 from facefit.core.pipeline.runner import Pipeline
 from facefit.core.pipeline.stage import Stage
 from facefit.core.pipeline.writer import Writer
 from facefit.core.support.frame import Frame
-from facefit.core.tracking.result import Settings
+from facefit.core.tracking.choice import InBox
+from facefit.core.tracking.settings import Settings
 
 
 class SlowDisk:
@@ -53,87 +60,140 @@ def test_a_lossless_run_waits_for_its_writer_and_repeats_exactly(model, clip):
     runs = []
     for _ in range(2):
         disk, seen = SlowDisk(), []
-        pipeline = Pipeline(
-            VideoFile(clip), Settings(model), [disk], live=False, on_result=seen.append
-        )
-        pipeline.start()
-        until(lambda seen=seen: len(seen) == 3)
-        assert not pipeline.wait(0.1) and len(seen) == 3
-        disk.moving.set()
-        assert pipeline.wait()
+        with Pipeline(
+            VideoFile(clip), model, Settings(), [disk], live=False, on_result=seen.append
+        ) as pipeline:
+            until(lambda seen=seen: len(seen) == 3)
+            assert not pipeline.wait(0.1) and len(seen) == 3
+            disk.moving.set()
+            assert pipeline.wait()
         runs.append([result.faces[0].points for result in disk.written])
     assert len(runs[0]) == 30 and np.array_equal(*runs)
+
+
+def test_what_is_queued_and_closed_just_after_a_wake_is_still_taken():
+    channel = Channel(4, lossy=False)
+    channel.wake()
+    taken = []
+    for item in channel:
+        taken.append(item)
+        if item is None:
+            channel.put(1), channel.put(2), channel.close()
+    assert taken == [None, 1, 2]
 
 
 def test_a_slow_disk_never_stalls_a_camera(model, monkeypatch):
     Device(monkeypatch, face_scene(model, Pose(320, 240, 150))[0])
     disk, seen = SlowDisk(), []
-    pipeline = Pipeline(Camera(77), Settings(model), [disk], live=True, on_result=seen.append)
-    pipeline.start()
-    until(lambda: len(seen) > 20 and seen[-1].faces)
-    pipeline.stop()
-    disk.moving.set()
-    pipeline.wait()
+    with Pipeline(
+        Camera(77), model, Settings(), [disk], live=True, on_result=seen.append
+    ) as pipeline:
+        until(lambda: len(seen) > 20 and seen[-1].faces)
+        pipeline.stop()
+        pipeline.wait()
+        disk.moving.set()
     assert len(disk.written) == 3
     assert f"{len(seen) - 3} were dropped" in pipeline.writers[0].summary
 
 
+def test_no_thread_runs_before_the_block_or_after_an_error_in_it(model, clip):
+    before, disk = set(threading.enumerate()), SlowDisk()
+    disk.moving.set()
+    pipeline = Pipeline(Playback(VideoFile(clip)), model, Settings(), [disk], live=True)
+    assert set(threading.enumerate()) == before
+    with pytest.raises(KeyError), pipeline:
+        until(lambda: disk.written)
+        raise KeyError
+    assert set(threading.enumerate()) == before
+
+
+def test_blas_gets_its_threads_back_when_the_last_pipeline_ends(model, clip):
+    def n_threads():
+        return {entry["num_threads"] for entry in threadpool_info() if entry["user_api"] == "blas"}
+
+    seen = [], []
+    with threadpool_limits(2, "blas"), ExitStack() as first, ExitStack() as second:
+        usual = n_threads()
+        for stack, results in zip((first, second), seen, strict=True):
+            source = Playback(VideoFile(clip))
+            stack.enter_context(
+                Pipeline(source, model, Settings(), live=True, on_result=results.append)
+            )
+            until(lambda results=results: results)
+        first.close()
+        assert n_threads() == {1}
+        second.close()
+        assert n_threads() == usual and 2 in usual
+
+
 def test_a_scan_does_not_hold_up_its_caller():
     finish = threading.Event()
+    stuck = SimpleNamespace(search=lambda _: finish.wait(30) and ["box"])
+    with closing(BackgroundDetector(stuck, is_paused=bool)) as detector:
+        assert [detector.search("frame") for _ in range(3)] == [[], [], []]
+        finish.set()
+        until(lambda: detector.search("frame") == ["box"])
 
-    class Stuck:
-        def detect(self, _):
-            finish.wait(30)
-            return ["box"]
 
-    detector = BackgroundDetector(Stuck())
-    assert [detector.detect("frame") for _ in range(3)] == [[], [], []]
-    finish.set()
-    until(lambda: detector.detect("frame") == ["box"])
-    detector.close()
+def test_any_error_of_a_background_scan_ends_the_pipeline_with_it(model, clip, monkeypatch):
+    broken = SimpleNamespace(search=lambda _: 1 / 0)
+    monkeypatch.setattr(stages, "build_detector", lambda *_, **__: broken)
+    with Pipeline(Playback(VideoFile(clip)), model, Settings(), live=True) as pipeline:
+        assert pipeline.wait(60)
+    assert isinstance(pipeline.error, ZeroDivisionError)
 
 
 def test_playback_pauses_seeks_loops_and_tracks_a_paused_frame_again(model, clip):
     playback, seen = Playback(VideoFile(clip)), []
     playback.paused = True
-    pipeline = Pipeline(playback, Settings(model), live=True, on_result=seen.append)
-    pipeline.start()
-    playback.seek(27)
-    until(lambda: seen)
-    pipeline.configure(Settings(model, "asm"))
-    until(lambda: len(seen) == 2)
-    assert [(r.frame.index, r.settings.method, len(r.faces)) for r in seen] == [
-        (27, "aam", 1),
-        (27, "asm", 1),
-    ]
-    playback.paused = False
-    until(lambda: seen[-1].frame.index < 20)
-    pipeline.stop()
-    assert pipeline.wait() and pipeline.error is None
+    with Pipeline(playback, model, Settings(), live=True, on_result=seen.append) as pipeline:
+        playback.seek(27)
+        until(lambda: seen)
+        pipeline.configure(model, Settings("asm"))
+        until(lambda: len(seen) == 2)
+        assert [(r.frame.index, r.settings.method, len(r.faces)) for r in seen] == [
+            (27, "aam", 1),
+            (27, "asm", 1),
+        ]
+        playback.paused = False
+        until(lambda: seen[-1].frame.index < 20)
+    assert pipeline.error is None
 
 
 def test_the_sidecar_records_settings_that_change_along_the_way(model, clip, tmp_path):
-    settings, source = Settings(model), VideoFile(clip)
-    writer, stage = (
-        Writer(CsvSink(tmp_path / "a.csv", settings, source), lossy=False),
-        Stage(settings, live=False),
-    )
+    source, stage = VideoFile(clip), Stage(model, Settings())
+    writer = Writer(CsvOutput(tmp_path / "a.csv").open(Run(source, model, None)), lossy=False)
     for method in ("aam", "aam", "asm"):
-        writer.send(stage.process(source.read(), replace(settings, method=method), hurried=False))
+        stage.configure(model, Settings(method))
+        writer.send(stage.process(source.read()))
     writer.close()
     writer.wait()
     record = json.loads((tmp_path / "a.json").read_text())
     assert (record["method"], record["smoothing"], record["field_of_view"]) == ("aam", 0.5, 60)
     assert [(change["frame"], change["method"]) for change in record["changes"]] == [(3, "asm")]
+    assert (record["units"]["pose_Rx"], record["units"]["x_0"]) == ("radians", "pixels")
+
+
+def test_no_array_of_a_result_can_be_written_to(model, clip):
+    result = Stage(model, Settings(), synthesize=True).process(VideoFile(clip).read())
+    (synthesis,), fit = result.syntheses, result.attempt.fit
+    arrays = [
+        result.frame.image,
+        *(fit.points, fit.params, *result.attempt.pyramid.octaves),
+        *(synthesis.points, synthesis.sampled, synthesis.params, synthesis.modelled),
+        *(*synthesis.pictures, synthesis.patch.pixels),
+        *(result.model.shape.mean, result.model.aam[0].network.units.weights),
+    ]
+    assert [array.flags.writeable for array in arrays] == [False] * len(arrays)
 
 
 @pytest.mark.parametrize("method", ["aam", "asm", "aam-classic"])
 def test_a_remembered_frame_gives_the_points_it_really_got(model, method):
-    settings, kept, results = Settings(model, method, smoothing=0), history.History(), []
-    stage = Stage(settings, live=False)
+    settings, kept, results = Settings(method, smoothing=0), history.History(), []
+    stage = Stage(model, settings)
     for k in range(8):
         frame, _ = face_scene(model, *([Pose(300 + k**3 / 6, 240, 250)] if k < 6 else []))
-        results.append(stage.process(Frame(frame, k, k / 30), settings, hurried=False))
+        results.append(stage.process(Frame(frame, k, k / 30)))
         kept.add(results[-1])
         frame[:] = 0
     assert [past.held for past in kept.past_fits()] == [True] * 6 + [False] * 2
@@ -149,8 +209,8 @@ def test_a_remembered_frame_gives_the_points_it_really_got(model, method):
 @pytest.mark.parametrize(("rate", "size"), [(30, 180), (60, 200), (60, 900)])
 def test_history_keeps_five_seconds_within_its_memory(model, rate, size):
     frame, _ = face_scene(model, Pose(960, 540, size), size=(1920, 1080))
-    settings, kept = Settings(model, min_size=0.1), history.History()
-    result = Stage(settings, live=False).process(Frame(frame, 0, 0), settings, hurried=False)
+    settings, kept = Settings(min_size=0.1), history.History()
+    result = Stage(model, settings).process(Frame(frame, 0, 0))
     for k in range(12 * rate):
         kept.add(replace(result, frame=Frame(frame, k, k / rate, taken_at=k / rate)))
     past_fits = kept.past_fits()
@@ -176,7 +236,8 @@ def test_a_closed_video_is_freed_without_the_garbage_collector(clip):
 
 def test_a_personal_texture_keeps_a_track_that_the_detector_could_not_find_again(model):
     frame, (truth,) = face_scene(model, Pose(320, 240, 44))
-    stage = Stage(Settings(model), live=False)
-    stage.tracker.start_from(Box.around(truth))
+    stage = Stage(model, Settings())
+    stage.request(InBox(Box.around(truth)))
     for k, used in enumerate((model, replace(model))):
-        assert stage.process(Frame(frame, k, k / 30), Settings(used), hurried=False).faces
+        stage.configure(used, Settings())
+        assert stage.process(Frame(frame, k, k / 30)).faces

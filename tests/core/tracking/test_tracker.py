@@ -1,10 +1,15 @@
+import pickle
+import weakref
+
 import numpy as np
 import pytest
 from generated import error, face_scene
 
 from facefit.core import Box, FacefitError, HogDetector, Tracker
+from facefit.core.detection.detector import build_detector
 from facefit.core.fitting.methods import Method
 from facefit.core.geometry.pose import Pose
+from facefit.core.tracking.settings import Settings
 
 LEFT, MIDDLE, RIGHT = Pose(150, 240, 130), Pose(320, 240, 150), Pose(490, 240, 115)
 fast_methods = pytest.mark.parametrize("method", ["aam", "asm"])
@@ -188,10 +193,25 @@ def test_timestamps_may_repeat_or_go_back(model):
         assert face.id == 0 and error(model, face.points, truth) < 3
 
 
-def test_changing_a_faces_points_does_not_disturb_the_tracker(model):
-    film = Film(model, smoothing=0)
-    film.show(MIDDLE)[0].points[:] = 0
-    assert film.places(MIDDLE) == {0: MIDDLE}
+@pytest.mark.parametrize("smoothing", [0, 0.5])
+def test_a_face_cannot_be_changed_but_can_be_copied(model, smoothing):
+    (face,) = Film(model, smoothing=smoothing).show(MIDDLE)
+    copied = pickle.loads(pickle.dumps(face))
+    assert copied.head == face.head and np.array_equal(copied.params, face.params)
+    for array in (face.points, face.params):
+        with pytest.raises(ValueError, match="read-only"):
+            array[:] = 0
+    with pytest.raises(AttributeError):
+        face.blink = True
+    with pytest.raises(TypeError):
+        face.measures["blink"] = True
+
+
+def test_a_kept_face_does_not_keep_its_frame(model):
+    frame, _ = face_scene(model, MIDDLE)
+    (face,), alive = Tracker(model).update(frame, 0), weakref.ref(frame)
+    del frame
+    assert alive() is None and face.head.z > 0
 
 
 def test_the_next_face_reaches_everyone(model):
@@ -205,3 +225,53 @@ def test_a_constant_timestamp_does_not_stop_the_search(model):
     tracker = Tracker(model, max_faces=2)
     tracker.update(face_scene(model, LEFT)[0], 0)
     assert len(tracker.update(face_scene(model, LEFT, RIGHT)[0], 0)) == 2
+
+
+class OneSided:
+    """A user's detector, which takes only whole colour frames and ignores their right third."""
+
+    def __init__(self):
+        self.n_calls = 0
+
+    def detect(self, frame):
+        assert frame.shape == (480, 640, 3)
+        self.n_calls += 1
+        return [tuple(box) for box in HogDetector().detect(frame) if box.centre[0] < 420]
+
+
+def test_a_choice_goes_through_the_users_detector(model):
+    film = Film(model, detector=OneSided())
+    film.show(LEFT, RIGHT)
+    film.tracker.choose(RIGHT.x, RIGHT.y)
+    assert film.places(LEFT, RIGHT) == {0: LEFT}
+    film.tracker.choose_next()
+    assert film.places(LEFT, RIGHT) == {0: LEFT}
+
+
+def test_the_bystander_check_goes_through_the_users_detector(model):
+    beside, detector = Pose(350, 240, 115), OneSided()
+    film = Film(model, detector=detector)
+    assert film.places(LEFT, beside, frames=10) == {0: LEFT}
+    before = detector.n_calls
+    assert film.places(beside) == {}
+    assert detector.n_calls == before + 2  # the new frame, and the remembered one
+
+
+def test_lowering_the_number_of_faces_drops_a_lost_one_first(model):
+    film = Film(model, max_faces=2)
+    assert film.places(LEFT, RIGHT, frames=10) == {0: LEFT, 1: RIGHT}
+    assert film.places(RIGHT) == {1: RIGHT}
+    film.tracker.configure(Settings(max_faces=1), build_detector(model))
+    assert film.places(RIGHT) == {1: RIGHT}
+
+
+def test_the_subject_keeps_its_place_and_id_however_long_it_is_away(model):
+    film = Film(model)
+    film.tracker.follow_subject(None)
+    assert film.places(RIGHT) == {}
+    film.tracker.follow_subject(LEFT)
+    assert film.places(LEFT, RIGHT, frames=10) == {0: LEFT}
+    for _ in range(4):
+        film.time += 10
+        assert film.places(RIGHT, frames=2) == {}
+    assert film.places(LEFT, RIGHT) == {0: LEFT}

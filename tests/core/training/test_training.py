@@ -8,13 +8,14 @@ from generated import error, kite, write_kites
 from facefit.core import Box, FacefitError, Tracker, load_model, save_model
 from facefit.core.datasets.annotations import read_dataset
 from facefit.core.datasets.formats import pts
+from facefit.core.detection.detector import build_detector
 from facefit.core.fitting.methods import Method
 from facefit.core.geometry.mesh import delaunay
 from facefit.core.geometry.pose import Pose
 from facefit.core.media.demo import synthetic_people
 from facefit.core.model.face68 import FACE68
 from facefit.core.model.scheme import Scheme
-from facefit.core.tracking.stills import fit_picture
+from facefit.core.tracking.stills import fit_box, fit_picture
 from facefit.core.training.augment import vary
 from facefit.core.training.evaluation import evaluate
 from facefit.core.training.learner import Weights, slopes
@@ -64,7 +65,12 @@ def test_faces_start_from_the_face_detector_and_get_the_face_measures(model):
     trained = train_model(samples, replace(FACE68, face=None), effort=0.15)
     assert trained.detector is None and trained.mean_shape_3d is not None
     _, image, truth = next(synthetic_people(model, seed=9))
-    assert error(model, fit_picture(trained, "aam", image)[0].fit.points, truth) < 6
+    assert (
+        error(
+            model, fit_picture(trained, "aam", image, build_detector(trained))[0].fit.points, truth
+        )
+        < 6
+    )
 
 
 def test_raising_from_progress_cancels(kites):
@@ -103,7 +109,7 @@ def test_two_points_that_always_coincide_do_no_harm(kites):
         (kites / f"kite{seed:02}.pts").write_text(pts.dumps(kite(seed)[1][[*range(10), 0]]))
     model, (image, truth) = train(kites, effort=0.1), kite(40)
     for method in Method:
-        (tried,) = fit_picture(model, method, image, Box.around(truth))
+        tried = fit_box(model, method, image, Box.around(truth))
         assert error(model, tried.fit.points[:10], truth) < 6
 
 

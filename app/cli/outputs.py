@@ -1,0 +1,84 @@
+"""The options that say where tracking results go. To add an output, give it a field here."""
+
+import re
+from dataclasses import dataclass, fields
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+import typer
+
+from ...core.support.errors import require
+from ..overlays import DEFAULT_OVERLAYS, Overlay
+
+if TYPE_CHECKING:
+    from ...core.outputs.output import Output
+
+
+class Writes(NamedTuple):
+    """Marks an option that asks for an output, as `module:Class` in `core/outputs`.
+
+    The class's field `target` gets the option's value, and any other the option of its name.
+    """
+
+    name: str
+
+
+def _path(metavar: str, words: str) -> Any:
+    return typer.Option(metavar=metavar, help=words)
+
+
+@dataclass(frozen=True)
+class OutputOptions:
+    """See `as_command`."""
+
+    csv: Annotated[
+        Path | None,
+        Writes("csv_file:CsvOutput"),
+        _path("FILE", "Write a CSV file, and a JSON file beside it."),
+    ] = None
+    video: Annotated[
+        Path | None,
+        Writes("video:VideoOutput"),
+        _path("FILE", "Write an H.264 video with overlays."),
+    ] = None
+    jsonl: Annotated[
+        bool,
+        Writes("json_lines:JsonLinesOutput"),
+        typer.Option("--jsonl", help="Print one line of JSON for each frame."),
+    ] = False
+    snapshots: Annotated[
+        Path | None,
+        Writes("snapshots:SnapshotOutput"),
+        _path("DIR", "Write pictures with overlays."),
+    ] = None
+    every: Annotated[float, typer.Option(metavar="SECONDS", help="The time between snapshots.")] = (
+        1.0
+    )
+    overlays: Annotated[
+        str, typer.Option(metavar="LIST", help=f"Any of {', '.join(Overlay)}; or none.")
+    ] = ",".join(DEFAULT_OVERLAYS)
+
+    @classmethod
+    def kinds(cls) -> dict[str, str]:
+        """The name of each option that asks for an output, and that of its class."""
+        marks = (
+            (f.name, mark) for f in fields(cls) for mark in getattr(f.type, "__metadata__", ())
+        )
+        return {option: mark.name for option, mark in marks if isinstance(mark, Writes)}
+
+    def outputs(self) -> "tuple[Output, ...]":
+        """The outputs that were asked for."""
+        outputs = []
+        for option, name in self.kinds().items():
+            if target := getattr(self, option):
+                kind, values = resolve_name(f"facefit.core.outputs.{name}"), vars(self)
+                values = values | {"target": target}
+                outputs.append(kind(**{field.name: values[field.name] for field in fields(kind)}))
+        return tuple(outputs)
+
+    def overlay_names(self) -> tuple[str, ...]:
+        """The value of `--overlays`."""
+        names = set(re.split(r"[,\s]+", self.overlays.lower())) - {"", "none"}
+        require(names <= set(Overlay), f"--overlays takes any of {', '.join(Overlay)}")
+        return tuple(sorted(names))

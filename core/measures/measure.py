@@ -1,0 +1,135 @@
+"""What a measure declares, so that tables, JSON, plots and overlays need name none."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from ..geometry.intrinsics import Intrinsics
+from ..model.model import Model
+from ..support.arrays import Array, Image, Points
+
+_Value = TypeVar("_Value")
+
+
+class Observation(NamedTuple):
+    """One object in one frame. `points` are smoothed, and `timestamp` is in seconds."""
+
+    image: Image
+    points: Points
+    timestamp: float
+    camera: Intrinsics
+
+
+class Column(NamedTuple):
+    """A column of a table."""
+
+    name: str
+    unit: str
+    decimals: int
+
+
+class Plot(NamedTuple):
+    """A plot against time. Measures that name the same one share it."""
+
+    title: str
+    y_range: tuple[float, float]
+
+
+class Measure(ABC, Generic[_Value]):
+    """One quantity. Each track has an instance of its own, which may remember earlier frames.
+
+    Its value is immutable, and appears as `face.<name>` and under `name` in JSON. `None` means
+    that it cannot be measured in this frame; the methods that take a value never get that.
+    """
+
+    name: ClassVar[str]
+    plot: ClassVar[Plot | None] = None
+    in_json: ClassVar[bool] = True
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    @classmethod
+    def supports(cls, model: Model) -> bool:
+        """Whether a model's landmarks show this."""
+        return True
+
+    @abstractmethod
+    def update(self, seen: Observation) -> _Value | Callable[[], _Value | None] | None:
+        """The value in the next frame, or a function that works it out if it is ever read.
+
+        Such a function must not hold `seen.image`, which the caller may reuse.
+        """
+
+    @abstractmethod
+    def columns(self) -> Sequence[Column]:
+        """Its columns in a table."""
+
+    @abstractmethod
+    def cells(self, value: _Value) -> Sequence[float]:
+        """A number for each of `columns`."""
+
+    @abstractmethod
+    def json(self, value: _Value) -> Any:
+        """The value as JSON's own types."""
+
+    def curves(self, value: _Value) -> Mapping[str, float]:
+        """What goes on `plot`, by the name in its legend."""
+        return {}
+
+    def caption(self, value: _Value) -> str:
+        """A few words to show above the object."""
+        return ""
+
+    def lines(self, value: _Value, points: Points) -> Sequence[Array]:
+        """Segments to draw on the frame, each `(2, 2)` pixels and in a colour of its own."""
+        return ()
+
+
+class Scalar(Measure[float]):
+    """A measure that is one number, in one column of its name."""
+
+    unit: ClassVar[str]
+    label: ClassVar[str]
+    """What the window calls it."""
+    decimals: ClassVar[int] = 4
+
+    def columns(self) -> Sequence[Column]:
+        return [Column(self.name, self.unit, self.decimals)]
+
+    def cells(self, value: float) -> Sequence[float]:
+        return [value]
+
+    def json(self, value: float) -> Any:
+        return round(value, self.decimals)
+
+    def curves(self, value: float) -> Mapping[str, float]:
+        return {self.label: value}
+
+    def caption(self, value: float) -> str:
+        return f"{self.label} {value:.2f}"
+
+
+class Readings(Mapping[str, Any]):
+    """The values of one object's measures in one frame, by name. Any thread may read them."""
+
+    __slots__ = ("_values",)
+
+    def __init__(self, measures: Sequence[Measure[Any]], seen: Observation) -> None:
+        self._values = {measure.name: measure.update(seen) for measure in measures}
+
+    def __getitem__(self, name: str) -> Any:
+        value = self._values[name]
+        if callable(value):
+            value = self._values[name] = value()
+        return value
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def of(self, measures: Sequence[Measure[Any]]) -> list[tuple[Measure[Any], Any]]:
+        """Each of `measures` that has a value in this frame, with that value."""
+        return [(m, value) for m in measures if (value := self.get(m.name)) is not None]

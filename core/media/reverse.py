@@ -1,0 +1,26 @@
+"""Reading a source backwards, although video decodes only forwards."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..geometry.pyramid import to_grey
+from ..support.frame import Frame
+from .sources import Source
+
+MAX_BYTES = 150_000_000
+
+
+def backwards(source: Source, last: int) -> Iterator[Frame]:
+    """The frames from index `last` down to the first, in grey, decoded a stretch at a time."""
+    end, length = last + 1, 1
+    while end > 0:
+        first = max(end - length, 0)
+        source.seek(first)
+        stretch = []
+        while (frame := source.read()) and frame.index < end:
+            stretch.append(replace(frame, image=to_grey(frame.image)))
+        if stretch:
+            length = max(MAX_BYTES // stretch[0].image.nbytes, 1)
+        while stretch:
+            yield stretch.pop()
+        end = first

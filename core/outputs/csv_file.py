@@ -1,0 +1,116 @@
+"""A CSV file under OpenFace's names, and the JSON file beside it that says how it was made."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from ..measures import measures_of
+from ..measures.head_pose import EYE_SPAN
+from ..model.model import Model
+from ..model.model_file import model_id
+from ..support.files import OverwriteGuard, write_text
+from ..tracking.face import Face
+from ..tracking.result import Result
+from ..tracking.settings import Settings
+from .output import Output, Run, Sink
+
+
+def sidecar_path(csv: Path) -> Path:
+    """The JSON file that says how a CSV file was made."""
+    return csv.with_suffix(".json")
+
+
+@dataclass(frozen=True)
+class CsvOutput(Output):
+    """Every measure of every face."""
+
+    target: Path
+
+    def claim(self, guard: OverwriteGuard) -> None:
+        guard.claim([self.target, sidecar_path(self.target)])
+
+    def open(self, run: Run) -> Sink:
+        return _CsvSink(self.target, run)
+
+
+class Table:
+    """One row for each face. A frame with none has one row of zeros, with `success` 0."""
+
+    def __init__(self, model: Model) -> None:
+        self._measures = [(measure, measure.columns()) for measure in measures_of(model)]
+        self.columns = [column for _, columns in self._measures for column in columns]
+        names, cells = [c.name for c in self.columns], [f"%.{c.decimals}f" for c in self.columns]
+        self.header = ",".join(["frame,face_id,timestamp,confidence,success", *names]) + "\n"
+        self._row = ",".join(["%d,%d,%.3f,%.3f,1", *cells]) + "\n"
+        self._empty = "%d,0,%.3f,0.000,0" + ",0" * len(names) + "\n"
+
+    def rows(self, index: int, timestamp: float, faces: Sequence[Face]) -> str:
+        """The lines for one frame. A measure that has no value gives zeros."""
+        lines = []
+        for face in faces:
+            cells = [index + 1, face.id, timestamp, face.confidence]
+            for measure, columns in self._measures:
+                value = face.measures[measure.name]
+                cells += [0] * len(columns) if value is None else measure.cells(value)
+            lines.append(self._row % tuple(cells))
+        return "".join(lines) or self._empty % (index + 1, timestamp)
+
+
+class _CsvSink(Sink):
+    """The file holds only whole rows at every moment."""
+
+    def __init__(self, path: Path, run: Run) -> None:
+        self.name, self._path, self._run, self._table = str(path), path, run, Table(run.model)
+        self._file: Any = None
+        self._size = 0
+        self._settings: Settings | None = None
+        self._record: dict[str, Any] = {}
+
+    def prepare(self, result: Result) -> tuple[str, int, Settings]:
+        frame = result.frame
+        rows = self._table.rows(frame.index, frame.timestamp, result.faces)
+        return rows, frame.index, result.settings
+
+    def write(self, item: tuple[str, int, Settings]) -> None:
+        rows, index, settings = item
+        if settings != self._settings:
+            self._note(settings, index)
+        if self._file is None:
+            self._file, rows = self._path.open("wb", buffering=0), self._table.header + rows
+        data = rows.encode()
+        try:
+            written = 0
+            while written < len(data):
+                written += self._file.write(data[written:])
+        except OSError:
+            with suppress(OSError):
+                self._file.truncate(self._size)
+            raise
+        self._size += len(data)
+
+    def close(self) -> None:
+        if self._file is not None:
+            self._file.close()
+
+    def _note(self, settings: Settings, index: int) -> None:
+        """Write the sidecar, with the first settings or with a change."""
+        source, model, _ = self._run
+        if self._settings is not None:
+            self._record.setdefault("changes", []).append({"frame": index + 1, **asdict(settings)})
+        else:
+            self._record = {
+                "facefit": version("facefit"),
+                "source": source.name,
+                "model": model.card.name,
+                "model_id": model_id(model),
+                "eye_span_mm": EYE_SPAN,
+                **asdict(settings),
+                **({"pictures": [path.name for path in source.paths]} if source.paths else {}),
+                "units": {column.name: column.unit for column in self._table.columns},
+            }
+        self._settings = settings
+        write_text(sidecar_path(self._path), json.dumps(self._record, indent=2) + "\n")

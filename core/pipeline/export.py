@@ -1,0 +1,124 @@
+"""An export: one source tracked into outputs. The command line and the window both run these."""
+
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from ..geometry.box import Box
+from ..media.opening import SourceSpec
+from ..media.sources import Source, SourceKind
+from ..model.model import Model
+from ..outputs.output import Draw, Output, Run
+from ..support.errors import FacefitError
+from ..support.monitor import Monitor
+from ..tracking.choice import InBox, Subject
+from ..tracking.result import Result
+from ..tracking.settings import Settings
+from .runner import Pipeline
+from .subject_path import SubjectPath, trace_back
+
+POLL_SECONDS = 0.1
+
+
+class Drawing(Protocol):
+    """A value that says how results are drawn. The application supplies it."""
+
+    @property
+    def shows_texture(self) -> bool:
+        """Whether it needs the synthesized texture."""
+        ...
+
+    def prepare(self) -> Draw:
+        """Get ready to draw, on a process's main thread."""
+        ...
+
+
+@dataclass(frozen=True)
+class Export:
+    """Everything that decides what is written. It can cross to another process."""
+
+    source: SourceSpec
+    model: Model
+    settings: Settings
+    outputs: tuple[Output, ...]
+    drawing: Drawing
+    box: Box | None = None
+    """Gives the start in the first frame, in place of the detector."""
+    subject: Subject | None = None
+    """Is followed through the whole source, and never gives way to another object."""
+    seconds: float | None = None
+    """How much of the source to track."""
+
+
+class ExportReport(NamedTuple):
+    """What was done, and what went wrong, as lines to show."""
+
+    n_frames: int = 0
+    lines: tuple[str, ...] = ()
+    problems: tuple[str, ...] = ()
+
+
+def run_export(export: Export, monitor: Monitor) -> ExportReport:
+    """Run an export on a process's main thread. Its outputs must have been claimed.
+
+    Bad input ends up in the report. If it is cancelled, what was written stays readable.
+    """
+    try:
+        export.source.ask_permission()
+        path = _subject_path(export, monitor)
+        with closing(export.source.open(export.model)) as source:
+            return _track(export, source, path, monitor)
+    except FacefitError as error:
+        return ExportReport(problems=(str(error),))
+
+
+def _subject_path(export: Export, monitor: Monitor) -> SubjectPath | None:
+    if export.subject is None:
+        return None
+    with closing(export.source.open(export.model)) as source:
+        return trace_back(source, export.model, export.settings, export.subject, monitor)
+
+
+def _track(
+    export: Export, source: Source, path: SubjectPath | None, monitor: Monitor
+) -> ExportReport:
+    source.notify = monitor.say
+    frames: Counter[bool] = Counter({True: 0, False: 0})
+
+    def count(result: Result) -> None:
+        if export.box and not frames.total() and result.subject is None:
+            monitor.say(
+                f"{source.name}: nothing was found in the box, so the detector gives the start"
+            )
+        frames[bool(result.faces)] += 1
+
+    draws = any(output.draws for output in export.outputs)
+    draw = export.drawing.prepare() if draws else lambda result: result.frame.image
+    pipeline = Pipeline(
+        source,
+        export.model,
+        export.settings,
+        [output.open(Run(source, export.model, draw)) for output in export.outputs],
+        live=source.kind == SourceKind.CAMERA,
+        synthesize=draws and export.drawing.shows_texture,
+        subject_path=path,
+        seconds=export.seconds,
+        on_result=count,
+    )
+    if export.box:
+        pipeline.request(InBox(export.box))
+    with pipeline:
+        writers = pipeline.writers
+        while not (pipeline.wait(POLL_SECONDS) or monitor.cancelled()):
+            monitor.progress("Tracking", min(frames.total() / (source.n_frames or 1e18), 1.0))
+            if any(w.error for w in writers) or all(w.finished for w in writers):
+                break
+    if pipeline.error and not isinstance(pipeline.error, FacefitError):
+        raise pipeline.error
+    tracked = f"{source.name}: tracked in {frames[True]} of {frames.total()} frames"
+    lines = [tracked] if frames.total() else []
+    lines += [writer.summary for writer in writers if writer.n_written and not writer.error]
+    problems = [writer.summary for writer in writers if writer.error]
+    problems += [str(pipeline.error)] if pipeline.error else []
+    return ExportReport(frames.total(), tuple(lines), tuple(problems))
