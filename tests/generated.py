@@ -1,5 +1,6 @@
 """Data made on the spot: kites that owe nothing to any model, and scenes of synthetic faces."""
 
+import av
 import cv2
 import numpy as np
 
@@ -63,3 +64,35 @@ def face_scene(model, *poses, size=(640, 480)):
 
 def error(model, points, truth):
     return model.scheme.point_errors(points, truth).mean()
+
+
+def write_numbered(path, codec, *, open_groups=False, ticks=range(240), sound=0):
+    """A 60 fps video whose frames show their own number, with B-frames where the codec has them."""
+    rng = np.random.default_rng(0)
+    with av.open(
+        path, "w", options={"movflags": "faststart"} if path.suffix == ".mp4" else {}
+    ) as file:
+        options = {"g": "40", "bf": "2" if codec[:4] in ("libx", "mpeg") else "0"}
+        if codec == "libx264":
+            options["x264-params"] = f"open-gop={open_groups:d}:scenecut=0:b-adapt=0"
+        video = file.add_stream(codec, 60, options, width=128, height=64, bit_rate=400_000)
+        video.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        audio = file.add_stream("aac", 8000, layout="mono") if sound else None
+        for number, tick in enumerate(ticks):
+            image = rng.integers(100, 140, (64, 128), np.uint8)
+            image[:32] = (255 * (number >> np.arange(8) & 1)).repeat(16)
+            frame = av.VideoFrame.from_ndarray(image, "gray")
+            frame.pts = tick
+            file.mux(video.encode(frame))
+        file.mux(video.encode())
+        if audio:
+            silence = av.AudioFrame.from_ndarray(
+                np.zeros((1, 8000 * sound), np.float32), "fltp", "mono"
+            )
+            silence.sample_rate, silence.pts = 8000, 0
+            file.mux([*audio.encode(silence), *audio.encode()])
+    return path
+
+
+def frame_number(image):
+    return int((image[16, 8::16, 1] > 127) @ (1 << np.arange(8)))

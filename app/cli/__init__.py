@@ -1,11 +1,13 @@
 """The `facefit` command. Each command imports what it needs when it runs, so help is instant."""
 
+import io
 import os
 import sys
 
 import typer
 
 from ...core.support.errors import FacefitError
+from ...core.support.files import ignore_closed_pipe
 from ...core.support.limits import MAX_PIXELS
 from . import about, convert, evaluate, fit, live, track, train
 from .command import Verbose, as_command, show_log
@@ -42,11 +44,16 @@ def main() -> None:
     os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(MAX_PIXELS))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("PYTHONSAFEPATH", "1")  # a worker imports nothing from the user's folder
+    for stream in (sys.stdout, sys.stderr):  # on Windows, a redirected one has the local code page
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="facefit")
     except FacefitError as error:
         say(f"facefit: {error}")
         sys.exit(1)
     except OSError as error:
+        if ignore_closed_pipe(error):
+            sys.exit(0)
         say(f"facefit: {error.filename or 'error'}: {error.strerror or error}")
         sys.exit(1)

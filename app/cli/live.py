@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from .options import ModelFile, OptionalMethod, StartBox, parse_box
+from .options import ModelFile, OptionalMethod, Rate, StartBox, parse_box
 from .terminal import say
 
 
@@ -18,6 +18,7 @@ def live(
     model: ModelFile = None,
     method: OptionalMethod = None,
     box: StartBox = None,
+    rate: Rate = None,
 ) -> None:
     """Open the window."""
     from ..qt import start_qt
@@ -25,5 +26,5 @@ def live(
     application = start_qt(display=True)
     from ..window.launch import run_window
 
-    for line in run_window(application, source, model, method, parse_box(box)):
+    for line in run_window(application, source, model, method, parse_box(box), rate):
         say(line)

@@ -30,6 +30,14 @@ StartBox = Annotated[
         help="Start from this box, tight around the object, in place of the detector's.",
     ),
 ]
+Rate = Annotated[
+    float | None,
+    typer.Option(
+        "--rate",
+        metavar="FPS",
+        help="The rate to ask a camera for [default: 30]; or that of pictures that are a film.",
+    ),
+]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite files that exist.")]
 
 

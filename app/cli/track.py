@@ -1,5 +1,6 @@
 """`facefit track`: from its options to exports."""
 
+import os
 import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -11,7 +12,7 @@ import typer
 from ...core.fitting.methods import DEFAULT_METHOD
 from ...core.support.errors import FacefitError, require
 from ...core.tracking.settings import DEFAULTS, Settings
-from .options import Force, MethodName, ModelFile, StartBox, parse_box
+from .options import Force, MethodName, ModelFile, Rate, StartBox, parse_box
 from .outputs import OutputOptions
 from .terminal import INTERRUPTED, monitoring, say
 
@@ -59,23 +60,24 @@ class SourceOptions:
     size: Annotated[str, typer.Option(metavar="WxH", help="The size to ask a camera for.")] = (
         "640x480"
     )
-    rate: Annotated[float, typer.Option(metavar="FPS", help="The rate to ask a camera for.")] = 30.0
+    rate: Rate = None
     seconds: Annotated[float | None, typer.Option(help="Stop after this much of the source.")] = (
         None
     )
 
     def spec(self, text: str) -> "SourceSpec":
         """One source, read in this way."""
-        from ...core.media.camera import CameraMode
+        from ...core.media.capture import CameraMode
         from ...core.media.opening import SourceSpec
 
-        positive = self.rate > 0 and (self.seconds is None or self.seconds > 0)
-        require(positive, "--rate and --seconds must be positive")
+        require(self.seconds is None or self.seconds > 0, "--seconds must be positive")
         if not (sides := re.fullmatch(r"(\d{1,5})[x×](\d{1,5})", self.size.lower())):
             raise FacefitError(
                 f"--size takes a width and height, such as 1280x720, not {self.size!r}"
             )
-        return SourceSpec(text, CameraMode(int(sides[1]), int(sides[2]), self.rate))
+        return SourceSpec(
+            text, CameraMode(int(sides[1]), int(sides[2]), self.rate or CameraMode.rate), self.rate
+        )
 
 
 def track(
@@ -112,7 +114,7 @@ def track(
     model, exports = load_model(tracking.model), []
     guard = OverwriteGuard([*map(Path, sources), *filter(None, [tracking.model])], force=force)
     for text in sources:
-        named = replace(where, csv=out / f"{Path(text).absolute().stem}.csv") if out else where
+        named = replace(where, csv=out / f"{_stem(Path(text))}.csv") if out else where
         export = Export(
             reading.spec(text),
             model,
@@ -126,6 +128,11 @@ def track(
             output.claim(guard)
         exports.append(export)
     raise typer.Exit(_run(exports, log=progress))
+
+
+def _stem(source: Path) -> str:
+    """A folder's name has no suffix, whatever dots it holds."""
+    return Path(os.path.abspath(source)).name if source.is_dir() else source.stem  # noqa: PTH100
 
 
 def _run(exports: "list[Export]", *, log: bool) -> int:

@@ -81,9 +81,9 @@ class Demo(Source):
     """A synthetic face that moves, turns, talks and blinks. It ends where it began."""
 
     kind = SourceKind.DEMO
-    name = "Demo"
 
     def __init__(self, model: Model) -> None:
+        super().__init__("Demo")
         self.n_frames = round(SECONDS * self.rate)
         self._model, self._index = model, 0
 

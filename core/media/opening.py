@@ -6,11 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..model.model import Model
+from ..support.errors import require
 from ..support.files import check_readable
-from .camera import Camera, CameraMode
+from ..support.limits import MAX_RATE
+from .camera import Camera
+from .capture import CameraMode, ask_permission
 from .demo import Demo
 from .images import IMAGE_SUFFIXES, images_in
-from .sources import Pictures, Source
+from .pictures import Pictures
+from .sources import Source
 
 DEMO = "demo"
 _log = logging.getLogger(__name__)
@@ -22,6 +26,14 @@ class SourceSpec:
 
     text: str
     camera_mode: CameraMode = CameraMode()  # noqa: RUF009
+    rate: float | None = None
+    """Frames a second, which makes pictures the frames of a video."""
+
+    def __post_init__(self) -> None:
+        require(
+            self.rate is None or 0 < self.rate <= MAX_RATE,
+            f"a rate must be above 0 and at most {MAX_RATE:g}",
+        )
 
     @property
     def camera(self) -> int | None:
@@ -37,7 +49,7 @@ class SourceSpec:
     def ask_permission(self) -> None:
         """Call this on the main thread before `open`: macOS asks the user only from there."""
         if self.camera is not None:
-            Camera.ask_permission(self.camera)
+            ask_permission(self.camera)
 
     def open(self, model: Model, *, patient: bool = False) -> Source:
         """The source. A `patient` camera that does not work at first is waited for."""
@@ -54,10 +66,10 @@ class SourceSpec:
 
     def _open_path(self, path: Path) -> Source:
         if path.is_dir():
-            return Pictures(path.absolute().name, images_in(path))
+            return Pictures(path, images_in(path), self.rate)
         if path.suffix.lower() in IMAGE_SUFFIXES:
             check_readable(path)
-            return Pictures(path.name, [path])
+            return Pictures(path, [path], self.rate)
         from .video_file import VideoFile  # only videos need PyAV
 
         return VideoFile(path)

@@ -15,14 +15,10 @@ class Playback(Source):
     """Wraps a source that can seek. Any thread may set `paused` or call `seek`."""
 
     def __init__(self, source: Source) -> None:
-        self.name, self.kind, self.rate, self.n_frames = (
-            source.name,
-            source.kind,
-            source.rate,
-            source.n_frames,
-        )
+        super().__init__(source.name)
+        self.kind, self.rate, self.n_frames = source.kind, source.rate, source.n_frames
         self.source, self.paths = source, source.paths
-        source.notify = lambda message: self.notify(message)
+        source.notify, source.on_problem = lambda message: self.notify(message), self.report
         self._changed = threading.Condition()
         self._paused = source.kind == SourceKind.PICTURES
         self._wanted: int | None = 0 if self._paused else None
@@ -57,6 +53,7 @@ class Playback(Source):
             self.source.seek(wanted)
         frame = self.source.read()
         if frame is None:
+            self.n_frames = self.source.n_frames
             self.source.seek(0)
             frame, self._zero = self.source.read(), None
         if frame is None:
@@ -81,4 +78,5 @@ class Playback(Source):
     def close(self) -> None:
         """See `Source`."""
         self.source.close()
-        self.source.notify = self.notify  # ends the cycle, so that the source is freed at once
+        # This ends the cycle, so that the source is freed at once.
+        self.source.notify, self.source.on_problem = self.notify, self.on_problem

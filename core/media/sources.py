@@ -1,12 +1,10 @@
-"""Where frames come from: the interface, and still pictures."""
+"""Where frames come from: what every source provides."""
 
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 from pathlib import Path
 
-from ..support.errors import FacefitError
 from ..support.frame import Frame
-from .images import read_image
 
 FALLBACK_RATE = 30.0
 
@@ -17,20 +15,39 @@ class SourceKind(StrEnum):
     CAMERA = "camera"
     VIDEO = "video"
     PICTURES = "pictures"
+    """That are unrelated. Pictures that are the frames of a film are a video."""
     DEMO = "demo"
 
 
 class Source:
     """Gives frames in order. Only `interrupt` may be called from another thread than the reader."""
 
-    name: str
     kind: SourceKind
     rate: float = FALLBACK_RATE
     n_frames: int | None = None
-    paths: Sequence[Path] = ()
+    paths: Sequence[Path | None] = ()
     """The file of each frame, if each has its own."""
-    notify: Callable[[str], None] = staticmethod(lambda _: None)
-    """Receives what the user should hear of while the source carries on."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.notify: Callable[[str], None] = lambda _: None
+        """Receives what the user should hear of while the source carries on."""
+        self.on_problem: Callable[[str], None] = lambda _: None
+        """Receives each part of the source that is missing or damaged, once."""
+        self._reported: set[str] = set()
+
+    def report(self, problem: str) -> None:
+        """Say that a part cannot be read."""
+        if problem not in self._reported:
+            self._reported.add(problem)
+            self.on_problem(problem)
+
+    def report_missing(self, path: Path, first: int, last: int) -> None:
+        """Say that the frames with these indices cannot be read."""
+        which = (
+            f"frame {first + 1} is" if first == last else f"frames {first + 1} to {last + 1} are"
+        )
+        self.report(f"{path}: {which} missing")
 
     @property
     def paused(self) -> bool:
@@ -49,33 +66,3 @@ class Source:
 
     def close(self) -> None:
         """Release the file or device."""
-
-
-class Pictures(Source):
-    """Unrelated pictures, one a second. One that cannot be read is reported and passed over."""
-
-    kind = SourceKind.PICTURES
-    rate = 1.0
-
-    def __init__(self, name: str, paths: Sequence[Path]) -> None:
-        self.name, self.n_frames, self.paths, self._index = name, len(paths), paths, 0
-        self._n_read = 0
-
-    def read(self) -> Frame | None:
-        """See `Source`."""
-        while self._index < len(self.paths):
-            index, self._index = self._index, self._index + 1
-            try:
-                image = read_image(self.paths[index])
-            except FacefitError as error:
-                if not self._n_read and self._index == len(self.paths):
-                    raise
-                self.notify(str(error))
-            else:
-                self._n_read += 1
-                return Frame(image, index, index / self.rate, self.paths[index])
-        return None
-
-    def seek(self, index: int) -> None:
-        """See `Source`."""
-        self._index = index

@@ -13,6 +13,7 @@ from ..support.errors import require
 
 TICKS = 90_000
 MAX_SIDE = 4096
+_BT709 = _LIMITED_RANGE = 1
 _FRAGMENTED = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
 CONTAINERS = {".mp4": ("mp4", _FRAGMENTED), ".mov": ("mov", _FRAGMENTED), ".mkv": ("matroska", {})}
 
@@ -27,6 +28,7 @@ class VideoWriter:
 
     def __init__(self, path: Path, rate: float) -> None:
         import av
+        from av.video.reformatter import VideoReformatter
 
         check_video_name(path)
         container, options = CONTAINERS[path.suffix.lower()]
@@ -34,6 +36,7 @@ class VideoWriter:
         self._container = self._av.open(f"file:{path}", "w", container, options=options)
         self._rate = Fraction(rate).limit_denominator(1001)
         self._stream: Any = None
+        self._converter = VideoReformatter()
         self._tick, self._time = 0, 0.0
 
     def write(self, image: Image, timestamp: float) -> None:
@@ -45,6 +48,9 @@ class VideoWriter:
             self._tick += max(round((seconds if seconds > 0 else 1 / self._rate) * TICKS), 1)
         self._time = timestamp
         frame = self._av.VideoFrame.from_ndarray(self._fitted(image), "bgr24")
+        frame = self._converter.reformat(
+            frame, format="yuv420p", dst_colorspace=_BT709, dst_color_range=_LIMITED_RANGE
+        )
         frame.pts, frame.time_base = self._tick, Fraction(1, TICKS)
         self._container.mux(self._stream.encode(frame))
 
@@ -70,6 +76,8 @@ class VideoWriter:
             max(int(side * zoom + 1) // 2 * 2, 2) for side in image.shape[:2]
         )
         codec.pix_fmt, codec.time_base = "yuv420p", Fraction(1, TICKS)
+        codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
+        codec.color_range = _LIMITED_RANGE
 
     def _fitted(self, image: Image) -> Image:
         size = np.array([self._codec.width, self._codec.height])

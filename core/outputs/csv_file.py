@@ -109,7 +109,11 @@ class _CsvSink(Sink):
                 "model_id": model_id(model),
                 "eye_span_mm": EYE_SPAN,
                 **asdict(settings),
-                **({"pictures": [path.name for path in source.paths]} if source.paths else {}),
+                **(
+                    {"pictures": [path and path.name for path in source.paths]}
+                    if source.paths
+                    else {}
+                ),
                 "units": {column.name: column.unit for column in self._table.columns},
             }
         self._settings = settings

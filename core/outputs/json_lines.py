@@ -1,18 +1,15 @@
 """One line of JSON for each frame, on standard output."""
 
-import errno
 import json
-import os
 import sys
 from dataclasses import dataclass
 from typing import Any
 
 from ..measures import measures_of
+from ..support.files import ignore_closed_pipe
 from ..tracking.face import Face
 from ..tracking.result import Result
 from .output import Output, ReaderGone, Run, Sink
-
-_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # the second is Windows'
 
 
 @dataclass(frozen=True)
@@ -42,10 +39,8 @@ class _JsonLinesSink(Sink):
             sys.stdout.write(item)
             sys.stdout.flush()
         except OSError as error:
-            if error.errno not in _CLOSED_PIPE:
+            if not ignore_closed_pipe(error):
                 raise
-            # Python flushes once more as it exits, and would complain.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise ReaderGone from error
 
     def _described(self, face: Face) -> dict[str, Any]:

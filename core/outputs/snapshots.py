@@ -1,5 +1,6 @@
 """A numbered picture with overlays every few seconds."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,10 +22,14 @@ class SnapshotOutput(Output):
     def claim(self, guard: OverwriteGuard) -> None:
         require(self.every >= 0, "the time between snapshots must not be negative")
         guard.spare(self.target)
-        guard.claim({self.target / "frame-000001.png", *self.target.glob("frame-*.png")})
+        guard.claim({self.target / "frame-000001.png", *_snapshots_in(self.target)})
 
     def open(self, run: Run) -> Sink:
         return _SnapshotSink(self.target, self.every, run.draw)
+
+
+def _snapshots_in(folder: Path) -> list[Path]:
+    return [path for path in folder.glob("frame-*.png") if re.fullmatch(r"frame-\d{6,}", path.stem)]
 
 
 class _SnapshotSink(Sink):
@@ -32,7 +37,7 @@ class _SnapshotSink(Sink):
 
     def __init__(self, folder: Path, period: float, draw: Draw) -> None:
         self.name, self._folder, self._period, self._draw = str(folder), folder, period, draw
-        self._due = 0.0
+        self._due, self._stale = 0.0, _snapshots_in(folder)
 
     def prepare(self, result: Result) -> Result | None:
         if result.frame.timestamp < self._due - 1e-6:
@@ -41,4 +46,6 @@ class _SnapshotSink(Sink):
         return result
 
     def write(self, item: Result) -> None:
+        while self._stale:  # an earlier run's, which would pass for this one's
+            self._stale.pop().unlink(missing_ok=True)
         write_image(self._folder / f"frame-{item.frame.index + 1:06}.png", self._draw(item))

@@ -11,7 +11,7 @@ from ..media.sources import Source, SourceKind
 from ..model.model import Model
 from ..outputs.output import Draw, Output, Run
 from ..support.errors import FacefitError
-from ..support.monitor import Monitor
+from ..support.monitor import MAX_LISTED, Monitor
 from ..tracking.choice import InBox, Subject
 from ..tracking.result import Result
 from ..tracking.settings import Settings
@@ -83,7 +83,8 @@ def _subject_path(export: Export, monitor: Monitor) -> SubjectPath | None:
 def _track(
     export: Export, source: Source, path: SubjectPath | None, monitor: Monitor
 ) -> ExportReport:
-    source.notify = monitor.say
+    problems: list[str] = []
+    source.notify, source.on_problem = monitor.say, problems.append
     frames: Counter[bool] = Counter({True: 0, False: 0})
 
     def count(result: Result) -> None:
@@ -119,6 +120,8 @@ def _track(
     tracked = f"{source.name}: tracked in {frames[True]} of {frames.total()} frames"
     lines = [tracked] if frames.total() else []
     lines += [writer.summary for writer in writers if writer.n_written and not writer.error]
-    problems = [writer.summary for writer in writers if writer.error]
+    if len(problems) > MAX_LISTED:
+        problems[MAX_LISTED:] = [f"{source.name}: {len(problems) - MAX_LISTED} more problems"]
+    problems += [writer.summary for writer in writers if writer.error]
     problems += [str(pipeline.error)] if pipeline.error else []
     return ExportReport(frames.total(), tuple(lines), tuple(problems))

@@ -1,11 +1,15 @@
 """Opening and replacing files so that a failure names its cause and loses nothing."""
 
+import errno
 import os
 import re
 import secrets
-from collections.abc import Iterable, Iterator
+import sys
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from itertools import takewhile
+from pathlib import Path, PurePath
 
 from .errors import FacefitError, require
 
@@ -85,13 +89,57 @@ def natural_order(path: Path) -> list[str]:
 
 
 def files_in(folder: Path, suffixes: Iterable[str], *, deep: bool = False) -> list[Path]:
-    """The visible files of a folder that end in one of `suffixes`, in any letter case."""
-    wanted = set(suffixes)
-    found = [
-        path
-        for path in (folder.rglob("*") if deep else folder.iterdir())
-        if path.suffix.lower() in wanted
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and path.is_file()
-    ]
+    """The visible files of a folder that end in one of `suffixes`, in any letter case.
+
+    If `deep`, also those of its subfolders, linked or not, each once.
+    """
+    wanted, found, seen = set(suffixes), [], set()
+    waiting = deque([folder])
+    while waiting:
+        if (identity := _identity(current := waiting.popleft())) in seen:
+            continue
+        seen.add(identity)
+        try:
+            entries = sorted(os.scandir(current), key=lambda entry: entry.name)
+        except OSError as error:
+            raise FacefitError(f"{current}: {error.strerror}") from error
+        for entry in (entry for entry in entries if not entry.name.startswith(".")):
+            path = current / entry.name
+            if os.path.isdir(entry):  # noqa: PTH112
+                if deep:  # a link waits, so that a folder goes by its own name if it has one here
+                    (waiting.append if entry.is_symlink() else waiting.appendleft)(path)
+            elif path.suffix.lower() in wanted:
+                found.append(path)
     return sorted(found, key=natural_order)
+
+
+def path_from(folder: Path, path: Path) -> Path:
+    """`path` relative to `folder`; or in full, if Windows has them on two drives."""
+    try:
+        return Path(os.path.relpath(path.parent.resolve() / path.name, folder.resolve()))
+    except ValueError:
+        return path.absolute()
+
+
+def mirrored_folders(folders: Collection[Path], out: Path) -> dict[Path, Path]:
+    """For each folder, one in `out` that lies as it does below what they all have in common."""
+    parts = {folder: PurePath(os.path.abspath(folder)).parts for folder in folders}  # noqa: PTH100
+    levels = zip(*parts.values(), strict=False)
+    n_shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
+    # On Windows even the drives may differ, and then become folders.
+    return {
+        folder: out.joinpath(
+            *names[n_shared:] if n_shared else (re.sub(r"\W", "", names[0]), *names[1:])
+        )
+        for folder, names in parts.items()
+    }
+
+
+def ignore_closed_pipe(error: OSError) -> bool:
+    """Whether standard output's reader has left, as `head` does. If so, the rest goes nowhere."""
+    closed = (
+        error.errno in (errno.EPIPE, errno.EINVAL) and error.filename is None
+    )  # Windows: EINVAL
+    if closed:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return closed
