@@ -7,7 +7,7 @@ from data import annotations
 from peers.dlib_training import rectangle, train_predictor
 
 from facefit.core import Box
-from facefit.core.datasets.annotations import Dataset
+from facefit.core.datasets.dataset import Dataset
 from facefit.core.geometry.pyramid import to_grey
 from facefit.core.media.images import read_image
 from facefit.core.tracking.stills import fit_box

@@ -190,3 +190,33 @@ def test_another_person_who_appears_elsewhere_gets_another_id_at_once(model, peo
             model, np.full((480, 640, 3), 120, np.uint8), people[person], Pose(x, 240, 115)
         )
         assert [face.id for face in tracker.update(frame, k / 30)] == [expected]
+
+
+def test_damaged_and_unusual_clips(model, data):
+    def read(name):
+        source, problems = VideoFile(data / "faults" / name), []
+        source.on_problem = problems.append
+        return list(iter(source.read, None)), " ".join(problems)
+
+    assert [len(faces) for faces in track(model, read("mirrored.mp4")[0])] == [1] * 60
+    frames, problems = read("damaged-middle.mp4")
+    assert (len(frames), frames[-1].index) == (212, 239) and "100 to 127 are missing" in problems
+    assert "breaks off" in read("cut-short.mkv")[1]
+    assert read("sixty-fps.h264")[0][-1].timestamp == pytest.approx(239 / 60)
+    source = VideoFile(data / "faults/sparse-keyframes.ts")
+    source.seek(100)
+    assert np.array_equal(source.read().image, read("sparse-keyframes.ts")[0][100].image)
+    narrow, square = (
+        np.mean([(f.eye_left, f.head.z) for (f,) in track(model, read(f"{name}-pixels.mp4")[0])], 0)
+        for name in ("narrow", "square")
+    )
+    assert narrow == pytest.approx(square, rel=0.02)
+
+
+def test_no_whole_clip_is_taken_for_a_damaged_one(data):
+    for path in (data / "videos").iterdir():
+        if path.suffix != ".txt" and path.stat().st_size < 3e6:
+            source, problems = VideoFile(path), []
+            source.on_problem = problems.append
+            indices = [frame.index for frame in iter(source.read, None)]
+            assert not problems and indices == list(range(len(indices))), path

@@ -22,7 +22,7 @@ def info(
 
 def cameras() -> None:
     """List the cameras by number and name."""
-    from ...core.media.camera import list_cameras
+    from ...core.media.capture import list_cameras
 
     found = list_cameras()
     for index, name in found.items():

@@ -30,7 +30,8 @@ def convert(
 ) -> None:
     """Rewrite annotations in another format."""
     from ...core.datasets import conversion
-    from ...core.datasets.annotations import read_dataset, summarise
+    from ...core.datasets.annotations import read_dataset
+    from ...core.datasets.dataset import summarise
 
     written = conversion.convert(read_dataset(data), to, out, force=force)
     Monitor(say=say).say_each(written.problems, "Left out ")

@@ -28,7 +28,8 @@ def evaluate(
     force: Force = False,
 ) -> None:
     """Measure a model's error on annotated pictures, in per cent."""
-    from ...core.datasets.annotations import read_dataset, summarise
+    from ...core.datasets.annotations import read_dataset
+    from ...core.datasets.dataset import summarise
     from ...core.model.model_file import load_model
     from ...core.support.files import OverwriteGuard
     from ...core.training import evaluation as measuring

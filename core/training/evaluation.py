@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ..datasets.annotations import Annotation, Dataset, Problem
+from ..datasets.dataset import Annotation, Dataset, Problem
 from ..detection.detector import Detector, build_detector
 from ..geometry.box import Box
 from ..media.images import read_image

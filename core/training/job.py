@@ -4,7 +4,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..datasets.annotations import read_dataset, summarise
+from ..datasets.annotations import read_dataset
+from ..datasets.dataset import summarise
 from ..datasets.scheme_file import find_scheme
 from ..fitting.methods import Method
 from ..model.model_file import save_model

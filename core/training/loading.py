@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..datasets.annotations import Annotation, Dataset, Problem
+from ..datasets.dataset import Annotation, Dataset, Problem
 from ..datasets.scheme_file import read_scheme
 from ..geometry.mesh import chain, infer_contours
 from ..geometry.procrustes import align_to, procrustes

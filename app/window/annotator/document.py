@@ -1,24 +1,20 @@
 """A folder of pictures being annotated. Every change is saved at once, beside the originals."""
 
 import time
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
-from ....core.datasets.annotations import (
-    Annotation,
-    Dataset,
-    Problem,
-    edit_path,
-    numbered,
-    read_dataset,
-)
+from ....core.datasets.annotations import NoAnnotations, read_dataset
+from ....core.datasets.dataset import Annotation, Dataset, Problem
+from ....core.datasets.edits import edit_path
 from ....core.datasets.formats import pts
 from ....core.datasets.formats.record import Record
 from ....core.media.images import IMAGE_SUFFIXES, write_image
 from ....core.support.arrays import Image, Points
-from ....core.support.errors import FacefitError, require
+from ....core.support.errors import require
 from ....core.support.files import files_in, natural_order, write_text
 
 DRAFT, WITHDRAWN = ".draft", ".withdrawn"
@@ -59,6 +55,13 @@ class Page:
         if self.states:
             return self.marks.finished
         return self.original is not None and not np.isnan(self.original.record.points).any()
+
+    @property
+    def n_points(self) -> int:
+        """How many points its finished or original shape has, or 0."""
+        if self.states and self.marks.finished:
+            return len(self.marks.points)
+        return len(self.original.record.points) if self.original else 0
 
     @property
     def title(self) -> str:
@@ -115,17 +118,17 @@ class Document:
         """List a folder's pictures and annotations. Any thread may call this."""
         require(folder.is_dir(), f"{folder}: no such folder")
         try:
-            dataset = read_dataset([folder]).uniform(complete=False)
-        except FacefitError:  # a folder with no annotations is where this work starts
+            dataset = read_dataset([folder])
+        except NoAnnotations:  # which is where this work starts
             dataset = Dataset()
-        pages = {
-            (item.image.resolve(), n): Page(item.image, n, item)
-            for item, n in numbered(dataset.annotations)
-        }
+        placed = (item for item in dataset.annotations if not np.isnan(item.record.points).all())
+        pages = {(a.image.resolve(), a.ordinal): Page(a.image, a.ordinal, a) for a in placed}
         for image in files_in(folder, IMAGE_SUFFIXES, deep=True):
             pages.setdefault((image.resolve(), 1), Page(image))
         ordered = sorted(pages, key=lambda key: (natural_order(key[0]), key[1]))
-        return cls(folder, [pages[key] for key in ordered], dataset.problems)
+        return cls(
+            folder, [pages[key] for key in ordered], dataset.uniform(complete=False).problems
+        )
 
     def finished_shapes(self) -> list[Points]:
         """The finished shapes that are known without decoding a picture."""
@@ -139,13 +142,9 @@ class Document:
 
     @property
     def n_points(self) -> int | None:
-        """How many points a shape has in this folder, once one is finished."""
-        for page in self.pages:
-            if page.states and page.marks.finished:
-                return len(page.marks.points)
-            if page.original:
-                return len(page.original.record.points)
-        return None
+        """How many points most shapes have in this folder, once one is finished."""
+        counts = Counter(filter(None, (page.n_points for page in self.pages)))
+        return max(counts, key=counts.__getitem__, default=None)
 
     def add_picture(self, image: Image) -> Page:
         """Save a frame into the folder, under a new name."""

@@ -1,11 +1,14 @@
-"""dlib's imglab `.xml`: images that hold boxes that hold named parts, counted from 0."""
+"""dlib's imglab `.xml`: images that hold boxes that hold named parts, counted from 0.
+
+Whatever encoding it declares, dlib writes and reads a name's own bytes, and does not escape `&`.
+"""
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.sax import ContentHandler, SAXParseException
-from xml.sax.saxutils import quoteattr
 from xml.sax.xmlreader import AttributesImpl, Locator
 
 import numpy as np
@@ -23,8 +26,14 @@ from .record import (
     Record,
     as_shape,
     number,
+    read_lenient_text,
     record_or_fault,
 )
+
+_ENTITY = r"(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);"
+_COUNT = "Every shape has {} parts, numbered from 0."
+"""A comment, since a part that is hidden in every box leaves no other trace."""
+_FEW_GAPS = 0.25
 
 
 @dataclass
@@ -58,9 +67,11 @@ class _Collector(ContentHandler):
 
 def read(path: Path) -> Iterator[Record | Fault]:
     """One record for each box. A part that other boxes have and this one lacks is hidden."""
-    collector = _Collector()
+    collector, text = _Collector(), read_lenient_text(path)
+    require("\0" not in text, "not UTF-8 text; save it as UTF-8")
+    plain = re.sub(rf"&(?!{_ENTITY})", "&amp;", re.sub(r"<\?xml\s[^>]*>", "", text, count=1))
     try:
-        sax.parseString(path.read_bytes().lstrip(), collector)
+        sax.parseString(plain.encode(), collector)
     except SAXParseException as error:
         raise LineError(
             error.getLineNumber() or 1, f"not valid XML: {error.getMessage()}"
@@ -73,6 +84,11 @@ def read(path: Path) -> Iterator[Record | Fault]:
     )
     if not names:
         raise NotAnnotations("not a dlib dataset: no box has parts")
+    if all(name.isdecimal() and len(name) < 5 for name in names):
+        stated, count = re.search(_COUNT.format(r"(\d{1,4})"), text), int(names[-1]) + 1
+        # With many gaps, the numbers pick a few points out of some larger scheme.
+        if stated or (names[0] == "0" and count - len(names) <= _FEW_GAPS * count):
+            names = [str(index) for index in range(max(count, int(stated[1]) if stated else 0))]
     for box in collector.boxes:
         if not box.ignored:
             yield record_or_fault(box.line, _record, box, names)
@@ -89,7 +105,9 @@ def _record(box: _Box, names: list[str]) -> Record:
 def dumps(shapes: Iterable[tuple[str, Points]]) -> str:
     """The text of a file. dlib reads whole pixels only, so the points are rounded."""
     by_image: dict[str, list[str]] = {}
+    count = 0
     for image, points in shapes:
+        count = len(points)
         (left, top), (right, bottom) = np.nanmin(points, 0), np.nanmax(points, 0)
         digits = max(2, len(str(len(points) - 1)))  # dlib orders parts by name, as text
         by_image.setdefault(image, []).extend(
@@ -104,7 +122,18 @@ def dumps(shapes: Iterable[tuple[str, Points]]) -> str:
                 "    </box>",
             ]
         )
-    lines = ["<?xml version='1.0' encoding='UTF-8'?>", "<dataset>", "<images>"]
+    lines = [
+        "<?xml version='1.0' encoding='UTF-8'?>",
+        "<dataset>",
+        f"<comment>{_COUNT.format(count)}</comment>",
+        "<images>",
+    ]
     for image, boxes in by_image.items():
-        lines += [f"  <image file={quoteattr(image)}>", *boxes, "  </image>"]
+        lines += [f"  <image file={_quoted(image)}>", *boxes, "  </image>"]
     return "\n".join([*lines, "</images>", "</dataset>", ""])
+
+
+def _quoted(name: str) -> str:
+    """A name as an attribute. dlib undoes no escapes, so there are as few as can be."""
+    name = re.sub(rf"&(?={_ENTITY})", "&amp;", name).replace("<", "&lt;").replace(">", "&gt;")
+    return f"'{name}'" if "'" not in name else '"{}"'.format(name.replace('"', "&quot;"))

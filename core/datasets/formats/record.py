@@ -32,6 +32,8 @@ class Record:
     edges: Sequence[tuple[int, int]] = ()
     to_pixels: Callable[[Points, int, int], Points] | None = None
     """Takes the points with the picture's width and height, for formats that depend on them."""
+    names: tuple[str, ...] = ()
+    """Of the points, where a file gives them names and chooses their order itself."""
 
 
 @dataclass(frozen=True)
@@ -84,9 +86,16 @@ def parse_json(text: str) -> dict[str, Any]:
     return document
 
 
+def read_lenient_text(path: Path) -> str:
+    """The text of a file whose comments may be in any encoding. Such letters become U+FFFD."""
+    return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The lines that are neither blank nor comments, stripped, with their numbers."""
-    for line, text in enumerate(read_text(path).split("\n"), 1):
+    for line, text in enumerate(read_lenient_text(path).split("\n"), 1):
+        if "\0" in text:
+            raise LineError(line, "not UTF-8 text; save it as UTF-8")
         if text.strip() and not text.lstrip().startswith("#"):
             yield line, text.strip()
 

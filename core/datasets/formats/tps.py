@@ -1,19 +1,25 @@
-"""tpsDig `.tps`: records of `LM=`, points with y up, and `IMAGE=`. Negative points are missing."""
+"""tpsDig `.tps`: records of `LM=`, points with y up, perhaps curves, and `IMAGE=`.
+
+The points of curves and outlines follow the landmarks. A negative point, or `NA`, is missing.
+"""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from ...support.errors import require
 from .record import (
     HIDDEN,
     Fault,
-    NotAnnotations,
     Record,
     as_shape,
+    fields,
     numbered_lines,
     pair,
     record_or_fault,
 )
+
+_MISSING = {"NA", "NAN", "?"}
 
 
 def read(path: Path) -> Iterator[Record | Fault]:
@@ -24,10 +30,9 @@ def read(path: Path) -> Iterator[Record | Fault]:
             blocks.append([])
         if blocks:
             blocks[-1].append((line, text))
-    if not blocks:
-        raise NotAnnotations("no LM= line")
+    require(blocks, "no LM= line")
     for block in blocks:
-        yield record_or_fault(block[0][0], _record, block)
+        yield record_or_fault(block[0][0], _record, block, len(blocks) == 1)
 
 
 def _keyword(text: str) -> tuple[str, str]:
@@ -35,19 +40,28 @@ def _keyword(text: str) -> tuple[str, str]:
     return (key.strip().upper(), value.strip()) if equals else ("", text)
 
 
-def _record(block: list[tuple[int, str]]) -> Record:
+def _record(block: list[tuple[int, str]], alone: bool) -> Record:
     values: dict[str, str] = {}
-    pairs = []
+    runs: list[tuple[int, list[tuple[float, float]]]] = []
+    in_run = False
     for line, text in block:
         key, value = _keyword(text)
         if key:
-            values[key] = value
-        elif len(values) == 1:  # points after another keyword belong to curves or outlines
-            point = pair(text, line)
-            pairs.append(HIDDEN if min(point) < 0 else point)
+            values[key], in_run = value, key in ("LM", "POINTS")
+            runs += [(int(value), [])] if in_run else []
+        elif in_run:  # any other line goes on with a comment
+            point = HIDDEN if _MISSING & set(fields(text.upper())) else pair(text, line)
+            runs[-1][1].append(HIDDEN if min(point) < 0 else point)
     require("LM" in values, "landmarks in three dimensions cannot be fitted to a picture")
-    require(values.get("IMAGE"), "the record has no IMAGE= line")
-    points = as_shape(pairs, int(values["LM"]))
+    points: list[list[float]] = []
+    edges: list[tuple[int, int]] = []
+    for index, (declared, pairs) in enumerate(runs):
+        edges += pairwise(range(len(points), len(points) + len(pairs))) if index else ()
+        points += as_shape(pairs, declared).tolist()
+    # tpsDig's own ids only count the specimens. Other programs put the picture's name there.
+    identity = values.get("ID", "")
+    image = values.get("IMAGE") or ("" if identity.isdecimal() else identity)
+    require(image or alone, "the record names no picture, by IMAGE= or by an ID= that is a name")
     return Record(
-        block[0][0], values["IMAGE"], points, (), lambda p, _, height: p * (1, -1) + (0, height)
+        block[0][0], image, as_shape(points), edges, lambda p, _, height: p * (1, -1) + (0, height)
     )

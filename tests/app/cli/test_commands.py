@@ -10,7 +10,7 @@ import time
 import cv2
 import numpy as np
 import pytest
-from generated import error, face_scene
+from generated import error, face_scene, write_numbered
 
 from facefit.core.datasets.annotations import read_dataset
 from facefit.core.geometry.pose import Pose
@@ -311,3 +311,87 @@ def test_the_log_is_silent_unless_asked_for_also_in_workers(facefit, clip):
     assert "facefit.core" not in facefit("track", clip, "--out", "a").stderr
     said = facefit("track", clip, shutil.copy(clip, clip.with_stem("b")), "--out", "b", "--verbose")
     assert said.stderr.count("found face 0") == 2
+
+
+def test_what_cannot_be_read_is_named_and_the_status_is_1(facefit, model, tmp_path):
+    whole = write_numbered(tmp_path / "a.mkv", "libx264").read_bytes()
+    (tmp_path / "a.mkv").write_bytes(whole[: len(whole) // 2])
+    (tmp_path / "in").mkdir()
+    cv2.imwrite(str(tmp_path / "in/b.png"), face_scene(model, Pose(320, 240, 150))[0])
+    (tmp_path / "in/a.png").write_text("words")
+    assert (
+        "breaks off" in facefit("track", "a.mkv", "--out", "o", "--min-size", "1", status=1).stderr
+    )
+    assert "a.png: not a picture" in facefit("track", "in", "--out", "o", status=1).stderr
+    assert len(rows_of(tmp_path / "o/a.csv")) > 80
+    assert [(row["frame"], row["success"]) for row in rows_of(tmp_path / "o/in.csv")] == [(2, 1)]
+
+
+def test_folders_of_frames_are_videos_at_a_rate_and_keep_their_whole_names(
+    facefit, model, tmp_path
+):
+    (tmp_path / "s.01").mkdir()
+    demo = Demo(model)
+    demo.seek(50)
+    for k in range(20):
+        cv2.imwrite(str(tmp_path / f"s.01/{k}.bmp"), demo.read().image)
+    shutil.copytree(tmp_path / "s.01", tmp_path / "s.02")
+    facefit("track", "s.01", "s.02", "--rate", "30", "--out", "o")
+    for name in ("s.01.csv", "s.02.csv"):
+        rows = rows_of(tmp_path / "o" / name)
+        assert [rows[k]["blink"] for k in (2, 10, 19)] == [0, 1, 0]
+        assert rows[15]["timestamp"] == 0.5
+
+
+def test_force_leaves_nothing_of_the_last_run(facefit, model, clip, tmp_path):
+    (tmp_path / "in/deep").mkdir(parents=True)
+    for poses, every in (
+        ([Pose(150, 240, 150), Pose(480, 240, 110)], 0.2),
+        ([Pose(150, 240, 150)], 5),
+    ):
+        cv2.imwrite(str(tmp_path / "in/deep/a.png"), face_scene(model, *poses)[0])
+        facefit("fit", "in", "--out", "o", "--trace", "t", "--force")
+        facefit("track", clip, "--snapshots", "s", "--every", every, "--force")
+        assert (
+            len(list(tmp_path.glob("o/deep/*")))
+            == len(list(tmp_path.glob("t/deep/*.gif")))
+            == len(poses)
+        )
+        (tmp_path / "s/frame-notes.png").touch()
+    assert sorted(path.name for path in (tmp_path / "s").iterdir()) == [
+        "frame-000001.png",
+        "frame-notes.png",
+    ]
+
+
+def test_a_second_face_is_not_written_under_another_pictures_name(facefit, model, tmp_path):
+    cv2.imwrite(
+        str(tmp_path / "photo.png"), face_scene(model, Pose(150, 240, 150), Pose(480, 240, 110))[0]
+    )
+    cv2.imwrite(str(tmp_path / "photo_2.png"), face_scene(model)[0])
+    facefit("fit", "photo.png", "--out", "o")
+    assert [item.image.name for item in read_dataset([tmp_path / "o"]).annotations] == [
+        "photo.png"
+    ] * 2
+
+
+def test_output_is_utf8_under_any_code_page(facefit, headless, kite_model_path, tmp_path):
+    shutil.copy(kite_model_path, tmp_path / "照片.npz")
+    done = facefit(
+        "info", "照片.npz", env=headless | {"PYTHONIOENCODING": "cp1252"}, encoding="utf-8"
+    )
+    assert "照片.npz" in done.stdout
+
+
+@pytest.mark.parametrize("arguments", ["track demo --jsonl", "info"])
+def test_windows_closed_pipe_is_no_error(tmp_path, headless, arguments):
+    script = (
+        "import errno, io, sys\n"
+        "class Closed(io.TextIOWrapper):\n"
+        "    def write(self, text): raise OSError(errno.EINVAL, 'Invalid argument')\n"
+        "sys.stdout = Closed(sys.stdout.detach())\n"
+        "from facefit.app.cli import main; main()"
+    )
+    command = [sys.executable, "-c", script, *arguments.split()]
+    done = subprocess.run(command, cwd=tmp_path, env=headless, capture_output=True, text=True)
+    assert done.returncode == 0 and "facefit:" not in done.stderr

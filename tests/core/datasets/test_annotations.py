@@ -1,20 +1,28 @@
 import json
+import ntpath
+import os
+import sys
 import unicodedata
+from pathlib import Path, PureWindowsPath
+from types import SimpleNamespace
 
 import cv2
 import dlib
 import numpy as np
 import pytest
-from generated import write_kites
+from generated import kite, write_kites
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facefit.core import FacefitError
-from facefit.core.datasets.annotations import read_dataset, summarise
+from facefit.core.datasets.annotations import read_dataset
 from facefit.core.datasets.conversion import convert
+from facefit.core.datasets.dataset import summarise
+from facefit.core.datasets.formats import wide_csv
 from facefit.core.datasets.scheme_file import read_scheme
 from facefit.core.media.images import read_image
 from facefit.core.model.scheme import Scheme
+from facefit.core.support import files
 
 POINTS = np.array([(10, 20), (50.5, 25), (30, 40)])
 SAMPLES = {
@@ -22,7 +30,7 @@ SAMPLES = {
     "asf": (
         "# a shape\n3\n0 4 0.1 0.4 0 0 1\n0 4 0.505 0.5 1 0 2\n0 4 0.3 0.8 2 1 2\n# host\na.png\n"
     ),
-    "tps": "LM=3\n10 30\n50.5 25\n30 10\nCURVES=1\nPOINTS=1\n7 7\nIMAGE=a.png\nID=0\nSCALE=0.1\n",
+    "tps": "LM=3\n10 30\n50.5 25\n30 10\nIMAGE=a.png\nID=0\nSCALE=0.1\n",
     "csv": "name,tag,x00,y00,x01,y01,x02,y02\na,0,10,20,50.5,25,30,40\n",
     "ljson": (
         '{"version": 2, "landmarks": {"points": [[20, 10], [25, 50.5], [40, 30]], '
@@ -77,6 +85,26 @@ def test_every_format_reads_the_same_however_it_was_saved(read, suffix, habit):
     [
         ("pts", "11 21\n51.5 26\n31 41"),
         ("pts", "My points\n11;21\n51,5;26\n31;41"),
+        ("tps", b"LM=3\n10 30\n50.5 25\n30 10\nIMAGE=a.png\nCOMMENT=5 \xb5m\nand more"),
+        ("tps", "LM=3\n10 30\n50.5 25\n30 10\nID=0"),
+        ("tps", "LM=1\n10 30\nCURVES=1\nPOINTS=2\n50.5 25\n30 10\nID=a"),
+        ("tps", "LM=0\nCURVES=2\nPOINTS=2\n10 30\n50.5 25\nPOINTS=1\n30 10\nIMAGE=a.png"),
+        *(
+            ("csv", f"file,{titles}\na.png,10,20,50.5,25,30,40")
+            for titles in (
+                "left-eye_x,left-eye_y,nose_x,nose_y,chin_x,chin_y",
+                "left eye x,left eye y,nose x,nose y,chin x,chin y",
+                "leftEyeX,leftEyeY,noseX,noseY,chinX,chinY",
+                "x_eye,y_eye,x_nose,y_nose,x_chin,y_chin",
+                '"eye, left (x)","eye, left (y)",Nose X (px),Nose Y (px),p3x,p3y',
+            )
+        ),
+        ("csv", "file,box_x,box_y,box_w,box_h,x0,y0,x1,y1,x2,y2\na,1,2,3,4,10,20,50.5,25,30,40"),
+        (
+            "csv",
+            "file,face_x,face_y,face_width,a_x,a_y,b_x,b_y,c_x,c_y\na,1,2,3,10,20,50.5,25,30,40",
+        ),
+        ("csv", "file,x_min,y_min,x_max,y_max,x0,y0,x1,y1,x2,y2\na,1,2,3,4,10,20,50.5,25,30,40"),
         ("pts", "11,21\n51.5, 26\n31,41"),
         ("tps", "Wings\nlm=3\n10,0 30,0\n50,5 25\n30. 10.\nimage=a.png"),
         ("csv", "Survey, 2020\n\nName;X0;Y0;X1;Y1;X2;Y2\n;;;;;;\na.png;10;20;50,5;25;30;40;\n"),
@@ -96,6 +124,8 @@ def test_other_spellings(read, suffix, text):
     ("suffix", "old", "new"),
     [
         ("tps", "50.5 25", "-1 -1"),
+        ("tps", "50.5 25", "NA NA"),
+        ("csv", "50.5,25", "NA,NA"),
         ("csv", "50.5,25", "0,0"),
         ("csv", "50.5,25", ","),
         ("ljson", "[25, 50.5]", "[null, null]"),
@@ -109,7 +139,7 @@ def test_a_hidden_point_is_never_a_coordinate(read, suffix, old, new):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "line"), [("pts", 5), ("asf", 4), ("tps", 3), ("csv", 2), ("xml", 3), ("json", 2)]
+    ("suffix", "line"), [("pts", 5), ("asf", 4), ("csv", 2), ("xml", 3), ("json", 2)]
 )
 def test_a_nan_is_named_with_its_line(read, suffix, line):
     text = SAMPLES[suffix].replace("51.5", "NaN").replace("50.5", "NaN").replace("0.505", "NaN")
@@ -122,7 +152,7 @@ def test_the_rest_goes_on_and_is_summed_up(read):
     dataset = read(
         "tps", good + good.replace("a.png", "gone.png") + "LM=2\n1 1\n2 2\nIMAGE=a.png\n" + good
     ).uniform()
-    assert [problem.where[-2:] for problem in dataset.problems] == ["11", "21"]
+    assert [problem.where[-3:] for problem in dataset.problems] == ["s:8", ":15"]
     assert (
         summarise(2, dataset.problems)
         == "Used 2 of 4 annotations (missing picture: 1, wrong number of points: 1)"
@@ -276,8 +306,7 @@ def test_converted_points_find_their_pictures_in_mirrored_folders(tmp_path):
     convert(read_dataset([tmp_path / "set/A"]), "pts", tmp_path / "set/points")
     found = [read_dataset([tmp_path / name]) for name in ("all", "set/points")]
     assert [item.image.parent.name for item in found[0].annotations] == list("AABB")
-    assert [item.image.name for item in found[1].annotations] == ["kite00.png"]
-    assert "could be" in found[1].problems[0].reason
+    assert [item.image.parent.name for item in found[1].annotations] == list("AA")
 
 
 def test_a_missing_picture_is_not_taken_from_another_data_set(tmp_path):
@@ -294,3 +323,82 @@ def test_an_object_in_two_files_counts_once_and_the_nearer_file_wins(kites):
     assert [problem.kind for problem in dataset.problems] == ["repeat"] * 15
     with pytest.raises(FacefitError, match="also an input"):
         convert(dataset, "csv", kites / "copies/all.csv", force=True)
+
+
+def test_a_column_that_may_or_may_not_be_a_point_is_named(read):
+    (problem,) = read("csv", "file,x0,y0,x1,y1,x2,y2,centre_x,centre_y\na,1,2,3,4,5,6,7,8").problems
+    assert "centre_x" in problem.reason
+
+
+def test_tracking_results_are_not_annotations(read, tmp_path):
+    cv2.imwrite(str(tmp_path / "1.png"), np.zeros((50, 100), np.uint8))
+    text = "frame, face_id, timestamp, confidence, success, x_0, x_1, x_2, y_0, y_1, y_2\n"
+    dataset = read("csv", text + "1,0,0,1,1,10,50,30,20,25,40")
+    assert not dataset.annotations and "results of tracking" in dataset.problems[0].reason
+
+
+def test_specimens_are_never_paired_by_their_count(read, tmp_path):
+    cv2.imwrite(str(tmp_path / "0.png"), np.zeros((50, 100), np.uint8))
+    dataset = read("tps", "LM=3\n1 3\n5 2\n3 1\nID=0\n" * 2)
+    assert not dataset.annotations and "names no picture" in dataset.problems[0].reason
+
+
+@pytest.mark.parametrize("hidden", [0, 4, 9])
+def test_a_point_that_is_hidden_everywhere_keeps_its_number_through_xml(kites, hidden):
+    shapes = [(f"kite{k:02}.png", kite(k)[1]) for k in range(3)]
+    for _, points in shapes:
+        points[hidden] = np.nan
+    (kites / "a.csv").write_text(wide_csv.dumps(shapes))
+    convert(read_dataset([kites / "a.csv"]), "xml", kites / "a.xml")
+    for item, (_, points) in zip(read_dataset([kites / "a.xml"]).annotations, shapes, strict=True):
+        assert item.points() == pytest.approx(points, abs=0.5, nan_ok=True)
+
+
+@pytest.mark.parametrize("name", ["José.png", "R&D.png", "R&copy.png", "照片.png"])
+def test_names_pass_through_dlibs_own_writer_and_reader(tmp_path, name):
+    (tmp_path / name).write_bytes(cv2.imencode(".png", np.zeros((50, 100), np.uint8))[1])
+    metadata = dlib.image_dataset_metadata
+    theirs, image, box = metadata.dataset(), metadata.image(), metadata.box()
+    for index, (x, y) in enumerate(POINTS.astype(int).tolist()):
+        box.parts[f"{index:02}"] = dlib.point(x, y)
+    image.filename = name
+    image.boxes.append(box)
+    theirs.images.append(image)
+    metadata.save_image_dataset_metadata(theirs, str(tmp_path / "a.xml"))
+    dataset = read_dataset([tmp_path / "a.xml"])
+    assert np.array_equal(only_points(dataset), POINTS.astype(int))
+    convert(dataset, "xml", tmp_path / "b.xml")
+    assert metadata.load_image_dataset_metadata(str(tmp_path / "b.xml")).images[0].filename == name
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere every name is text")
+@pytest.mark.parametrize(("to", "n_written"), [("csv", 14), ("xml", 14), ("pts", 15)])
+def test_a_name_that_is_not_utf8_is_converted_or_named(kites, tmp_path, to, n_written):
+    for suffix in ("png", "pts"):
+        (kites / f"kite00.{suffix}").rename(kites / os.fsdecode(b"Jos\xe9." + suffix.encode()))
+    written = convert(read_dataset([kites]), to, tmp_path / f"out.{to}")
+    assert len(written.annotations) == n_written == 15 - len(written.problems)
+    assert all("not UTF-8" in problem.reason for problem in written.problems)
+
+
+def test_paths_on_two_windows_drives(monkeypatch):
+    monkeypatch.setattr(files, "os", SimpleNamespace(path=ntpath))
+    monkeypatch.setattr(files, "PurePath", PureWindowsPath)
+
+    class Windows(PureWindowsPath):
+        resolve = absolute = lambda self: self
+
+    c, d = Windows("C:/work/out"), Windows("D:/photos")
+    assert files.path_from(c, d / "a.png") == d / "a.png"
+    assert files.path_from(c, c.parent / "a.png") == Path("..\\a.png")
+    assert files.mirrored_folders({c, d}, Path("o")) == {
+        c: Path("o/C/work/out"),
+        d: Path("o/D/photos"),
+    }
+
+
+def test_two_files_with_the_same_names_in_another_order_agree(kites):
+    (kites / "a.csv").write_text("file,a_x,a_y,b_x,b_y,c_x,c_y\nkite00.png,1,2,3,4,5,7")
+    (kites / "b.csv").write_text("file,c_x,c_y,a_x,a_y,b_x,b_y\nkite01.png,5,7,1,2,3,4")
+    first, second = read_dataset([kites / "a.csv", kites / "b.csv"]).annotations
+    assert np.array_equal(first.points(), second.points())

@@ -1,0 +1,94 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from facefit.app.window.annotator.document import Document, Marks
+from facefit.app.window.preferences import Preferences, load_preferences
+from facefit.core.datasets.annotations import read_dataset
+from facefit.core.datasets.formats import pts
+
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+IMAGE = np.zeros((40, 100, 3), np.uint8)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """As 0.1.0's annotator left it. The originals' first points lie at x = 10 and x = 60."""
+    return shutil.copytree(FIXTURES / "annotator-0.1.0", tmp_path / "set")
+
+
+def pages(folder, stem):
+    found = [page for page in Document.read(folder).pages if page.image.stem == stem]
+    for page in found:
+        page.open(IMAGE)
+    return sorted(found, key=lambda page: page.marks.points[:1, 0].tolist())
+
+
+def places(folder, stem):
+    return [page.marks.points[0, 0] for page in pages(folder, stem)]
+
+
+@pytest.mark.parametrize(
+    ("stem", "expected"),
+    [
+        ("both", [11, 61]),
+        ("second", [10, 62]),
+        ("overwritten", [10, 64]),
+        ("new", [15]),
+        ("draft", [16]),
+    ],
+)
+def test_what_the_first_annotator_saved_opens_whole(folder, stem, expected):
+    assert places(folder, stem) == expected
+    trained_on = [
+        a.points()[0, 0] for a in read_dataset([folder]).annotations if a.image.stem == stem
+    ]
+    assert sorted(trained_on) == ([] if stem == "draft" else expected)
+
+
+def test_a_cleared_picture_stays_cleared_and_its_shape_is_kept(folder):
+    assert not len(pages(folder, "cleared")[0].marks.points)
+    assert (folder / "facefit-annotations/cleared.png.withdrawn").exists()
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0), (0, 1, 0)])
+@pytest.mark.parametrize("stem", ["second", "overwritten", "fresh"])
+def test_editing_one_object_after_reopening_leaves_the_others_edit(folder, stem, order):
+    for name in ("png", "pts"):
+        shutil.copy(folder / f"both.{name}", folder / f"fresh.{name}")
+    shutil.copy(folder / "both_2.pts", folder / "fresh_2.pts")
+    expected = places(folder, stem)
+    for which in order:
+        page = pages(folder, stem)[which]
+        page.change(Marks.given(page.marks.points + 1))
+        expected[which] += 1
+        assert places(folder, stem) == expected
+
+
+def test_an_edit_with_another_number_of_points_still_opens(folder):
+    four = np.array([(15.0, 15), (30, 15), (30, 30), (15, 30)])
+    (folder / "facefit-annotations/new.png.pts").write_text(pts.dumps(four))
+    assert np.array_equal(pages(folder, "new")[0].marks.points, four)
+
+
+def test_the_first_settings_file_opens_whole(tmp_path):
+    shutil.copy(FIXTURES / "settings-0.1.0.json", tmp_path / "settings.json")
+    stored = Preferences(
+        "light",
+        "asm-classic",
+        ("box", "measures"),
+        0.35,
+        False,
+        3,
+        0.2,
+        0.1,
+        75,
+        2,
+        (1280, 720),
+        60,
+        (1400, 800),
+        "pictures",
+    )
+    assert load_preferences() == (stored, "")

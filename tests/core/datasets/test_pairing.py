@@ -1,0 +1,116 @@
+"""Each case lists the files on disk, and which picture each record must get. `None` is left out."""
+
+import os
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from facefit.core.datasets.annotations import read_dataset
+from facefit.core.datasets.conversion import convert
+from facefit.core.datasets.formats import pts, wide_csv
+
+
+def shape(k):
+    """A triangle whose place says which record it is."""
+    return np.add([(1.0, 1), (9, 2), (4, 8)], (20 * k, 0))
+
+
+def put(root, name, text="picture"):
+    (root / name).parent.mkdir(parents=True, exist_ok=True)
+    (root / name).write_text(text)
+
+
+def paired(root, path, n_records):
+    dataset = read_dataset([path])
+    found = {
+        int(item.points()[0, 0] // 20): item.image.resolve().relative_to(root).as_posix()
+        for item in dataset.annotations
+    }
+    assert len(dataset.problems) == n_records - len(found)
+    return [found.get(k) for k in range(n_records)]
+
+
+@pytest.mark.parametrize(
+    ("pictures", "rows"),
+    [
+        ("set/bob/001.jpg", {"anna/001.jpg": None, "bob/001.jpg": "set/bob/001.jpg"}),
+        ("set/bob/1.jpg set/bob/2.jpg", {"anna/1.jpg": None, "bob/2.jpg": "set/bob/2.jpg"}),
+        ("set/bob/001.jpg", {"anna/001.jpg": None}),
+        ("set/001.jpg", {"anna/001.jpg": None, "bob/001.jpg": None}),
+        ("set/1.jpg set/2.jpg", {"anna/1.jpg": "set/1.jpg", "bob/2.jpg": "set/2.jpg"}),
+        ("set/i/A/1.jpg set/i/b/1.jpg", {"a/1.jpg": "set/i/A/1.jpg", "b/1": "set/i/b/1.jpg"}),
+        ("i/a/1.jpg i/b/1.jpg", {"C:\\x\\a\\1.jpg": "i/a/1.jpg", "C:\\x\\b\\1.jpg": "i/b/1.jpg"}),
+        ("set/a.jpg set/A.jpg", {"a": "set/a.jpg", "A": "set/A.jpg", "A.jpg": "set/A.jpg"}),
+        ("set/a.jpg", {"a.jpg": "set/a.jpg", "A.jpg": None}),
+        ("set/a.jpg set/a.png", {"a": None, "a.png": "set/a.png"}),
+        ("set/a.jpg other/b.jpg", {"a.jpg": "set/a.jpg", "b.jpg": None}),
+        ("set/x/a.jpg set/y/b.jpg set/y/a.jpg", {"a.jpg": None, "b.jpg": "set/y/b.jpg"}),
+        ("pictures/a.jpg", {"../pictures/a.jpg": "pictures/a.jpg", "../gone/a.jpg": None}),
+    ],
+)
+def test_rows_that_name_their_pictures(tmp_path, pictures, rows):
+    root = tmp_path / "top" / "root"
+    for name in pictures.split():
+        put(root, name)
+    put(root, "set/all.csv", wide_csv.dumps((name, shape(k)) for k, name in enumerate(rows)))
+    assert paired(root, root / "set/all.csv", len(rows)) == list(rows.values())
+
+
+@pytest.mark.parametrize(
+    ("pictures", "stems"),
+    [
+        ("set/img2.jpg set/other/img1.jpg", {"img1": None, "img2": "set/img2.jpg"}),
+        ("set/img2.jpg other/img1.jpg", {"img1": None}),
+        ("i/1.jpg i/2.jpg other/3.jpg", {"1": "i/1.jpg", "2": "i/2.jpg", "3": None}),
+        ("set/logo.png i/1.jpg i/2.jpg", {"1": "i/1.jpg", "2": "i/2.jpg"}),
+        ("set/a.jpg set/a.png", {"a": None, "a.png": "set/a.png"}),
+        ("set/a.jpg set/A.jpg", {"a": "set/a.jpg", "A": "set/A.jpg"}),
+        ("set/anna.jpg", {"anna": "set/anna.jpg", "anna_17": None}),
+        ("set/anna.jpg", {"anna_2": None}),
+        ("set/anna.jpg set/anna_3.jpg", {"anna": "set/anna.jpg", "anna_2": None}),
+        ("set/p.jpg", {"p": "set/p.jpg", "p_2": "set/p.jpg", "p_3": "set/p.jpg", "p_5": None}),
+    ],
+)
+def test_files_that_go_by_their_own_names(tmp_path, pictures, stems):
+    root = tmp_path / "top" / "root"
+    for name in pictures.split():
+        put(root, name)
+    for k, stem in enumerate(stems):
+        put(root, f"set/{stem}.pts", pts.dumps(shape(k)))
+    assert paired(root, root / "set", len(stems)) == list(stems.values())
+
+
+@given(
+    st.lists(
+        st.sampled_from(["a.jpg", "a.png", "A.jpg", "a_2.jpg", "a_3.jpg", "b.jpg"]), min_size=1
+    )
+)
+def test_written_points_are_read_back_as_their_own_pictures(tmp_path_factory, names):
+    root = tmp_path_factory.mktemp("top") / "middle" / "root"
+    for name in {*names, "a_2.jpg"}:
+        put(root, f"set/{name}")
+    put(root, "set/all.csv", wide_csv.dumps((name, shape(k)) for k, name in enumerate(names)))
+    convert(read_dataset([root / "set/all.csv"]), "pts", root / "out")
+    assert paired(root, root / "out", len(names)) == [f"set/{name}" for name in names]
+
+
+def test_each_folder_is_listed_a_few_times_however_many_rows_there_are(tmp_path, monkeypatch):
+    names = [f"{folder}-{k}.jpg" for folder in range(100) for k in range(5)]
+    for name in names:
+        put(tmp_path, f"set/{name.split('-')[0]}/{name}")
+    put(tmp_path, "set/all.csv", wide_csv.dumps((name, shape(0)) for name in names))
+    listed, scandir = Counter(), os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: (listed.update([str(path)]), scandir(path))[1])
+    assert len(read_dataset([tmp_path / "set/all.csv"]).annotations) == 500
+    assert max(listed.values()) <= 3
+
+
+def test_a_linked_subfolder_is_read_once_and_a_loop_does_no_harm(kites, tmp_path):
+    (tmp_path / "all").mkdir()
+    for name, target in (("one", kites), ("two", kites), ("loop", tmp_path / "all")):
+        (tmp_path / "all" / name).symlink_to(target)
+    dataset = read_dataset([tmp_path / "all"])
+    assert len(dataset.annotations) == 15 and not dataset.problems
