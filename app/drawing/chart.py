@@ -112,7 +112,14 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
         title = f"<b style='color:{theme.text}'>{escape(chart.title)}</b>&nbsp;&nbsp; {legend}"
         self.setTitle(title, color=theme.muted, size="11px", justify="left")
         self.getPlotItem().titleLabel.setMinimumWidth(0)
-        self.setLabel("bottom", escape(chart.x_label), color=theme.muted, **{"font-size": "10px"})
+        # Even with prefixes disabled, a labelled axis would show 0.2 as 200.
+        self.setLabel(
+            "bottom",
+            escape(chart.x_label),
+            siPrefixEnableRanges=(),
+            color=theme.muted,
+            **{"font-size": "10px"},
+        )
         self.getAxis("bottom").showLabel(bool(chart.x_label))
         self.getAxis("bottom").setHeight(36 if chart.x_label else 18)
         self.enableAutoRange()

@@ -16,6 +16,7 @@ from ...core.media.opening import SourceSpec
 from ...core.model.model_file import load_model
 from .main_window import MainWindow
 from .preferences import load_preferences
+from .session import Topic
 
 SWITCH_SECONDS = 0.001
 M_ARENA_MAX = -8
@@ -34,6 +35,7 @@ def run_window(
     model_path: Path | None,
     method: str | None,
     box: Box | None,
+    rate: float | None = None,
 ) -> list[str]:
     """Returns what became of the files that were being written when the window closed."""
     _share_one_heap()
@@ -41,17 +43,17 @@ def run_window(
     application.setStyle("Fusion")
     window = MainWindow(replace(preferences, method=str(method or preferences.method)))
     if trouble:
-        window.warn(trouble)
+        window.session.warn(trouble, Topic.FILES)
     # What the user named is checked first, so that a mistake ends in one line and no window.
     model = load_model(model_path) if model_path else None
     if source is not None:
-        SourceSpec(source).check()
+        SourceSpec(source, rate=rate).check()
     window.show()
-    window.begin(model, model_path, source, box)
+    window.begin(model, model_path, source, box, rate)
 
     sys.setswitchinterval(SWITCH_SECONDS)  # the tracking thread must not wait long for the GIL
     gc.freeze()  # a full collection of every imported module would drop several frames
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close_unasked))
     application.exec()
     return window.closing_messages

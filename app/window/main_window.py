@@ -9,19 +9,20 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QProgressBar, QStackedWidget, QTabBar, QWidget
 
 from ...core.geometry.box import Box
-from ...core.media.camera import list_cameras
+from ...core.media.capture import list_cameras
 from ...core.media.images import IMAGE_SUFFIXES
-from ...core.media.opening import DEMO
 from ...core.model.model import Model
-from ...core.model.model_file import load_model, save_model
+from ...core.model.model_file import load_model
 from ...core.support.errors import FacefitError
 from ...core.tracking.warm_up import warm_up
 from .annotator.workspace import AnnotatorWorkspace
-from .controls import STRETCH, button, column, flexible, holder, label, row, shortcut
+from .banner import Banner
+from .controls import STRETCH, column, flexible, holder, label, row, shortcut
 from .explorer.workspace import ExplorerWorkspace
 from .inspector.workspace import InspectorWorkspace
 from .live.workspace import LiveWorkspace
 from .menus import MenuActions, build_menus
+from .models import ModelFiles
 from .preferences import Preferences, save_preferences
 from .session import Session
 from .tasks import Task
@@ -40,7 +41,7 @@ class MainWindow(QMainWindow):
         self.ready = False
         self.closing_messages: list[str] = []
         """After closing: what became of the files that were being written."""
-        self._loading, self._saving = Task(self, self.warn), Task(self, self.warn)
+        self._loading, self.models = Task(self, session.warn), ModelFiles(session, self)
         self.setWindowTitle("facefit")
         self.setAcceptDrops(True)
         self.resize(*preferences.window_size)
@@ -62,17 +63,8 @@ class MainWindow(QMainWindow):
         )
         self.pages.addWidget(holder(column(STRETCH, *centred, STRETCH, spacing=14)))
 
-        self.warning, self.message, self._timings = (
-            label(wrap=True),
-            flexible(label()),
-            label(name="note"),
-        )
-        self._banner = holder(
-            row((self.warning, 1), button("Dismiss", "Hide this message", self._escape), margin=6),
-            "banner",
-        )
-        self._banner.hide()
-        body = column(self._banner, (self.pages, 1))
+        self.banner, self.message, self._timings = Banner(), flexible(label()), label(name="note")
+        body = column(self.banner, (self.pages, 1))
         body.setContentsMargins(8, 4, 8, 0)
         self.setCentralWidget(holder(body))
         self.statusBar().setSizeGripEnabled(False)
@@ -84,12 +76,18 @@ class MainWindow(QMainWindow):
         shortcut(self, "Escape", self._escape, "Dismiss a message, or leave full screen")
 
         session.said.connect(self.say)
-        session.warned.connect(self.warn)
+        session.warned.connect(self.banner.warn)
+        session.outdated.connect(self.banner.outdate)
         session.theme_changed.connect(lambda: apply_theme(self, session.theme))
         apply_theme(self, session.theme)
 
     def begin(
-        self, model: Model | None, path: Path | None, source: str | None, box: Box | None = None
+        self,
+        model: Model | None,
+        path: Path | None,
+        source: str | None,
+        box: Box | None = None,
+        rate: float | None = None,
     ) -> None:
         """Get ready in the background, then play `source`: by default a camera or the demo."""
 
@@ -108,8 +106,8 @@ class MainWindow(QMainWindow):
             self.live.inspection_wanted.connect(self._inspect)
             actions = MenuActions(
                 self.play,
-                self.use_model,
-                self.save_model,
+                self.models.use,
+                self.models.ask_and_save,
                 self.toggle_full_screen,
                 self.pages.currentWidget,
             )
@@ -117,14 +115,17 @@ class MainWindow(QMainWindow):
             self.tabs.setEnabled(True)
             self.ready = True
             self._show_workspace(LIVE)
-            self.live.player.open(source or self._default_source(), box)
+            if source is None:
+                self._play_default(box)
+            else:
+                self.live.player.open(source, box, rate)
 
         self._loading.stream(prepare, advance)
 
     @cached_property
     def live(self) -> LiveWorkspace:
         """The Live workspace."""
-        return LiveWorkspace(self.session)
+        return LiveWorkspace(self.session, self.models.may_discard)
 
     @cached_property
     def inspector(self) -> InspectorWorkspace:
@@ -140,28 +141,13 @@ class MainWindow(QMainWindow):
     def annotator(self) -> AnnotatorWorkspace:
         """The Annotate workspace."""
         workspace = AnnotatorWorkspace(self.session, lambda: self.live.player.result)
-        workspace.training.trained.connect(self.use_model)
+        workspace.training.trained.connect(self.models.use)
         return workspace
 
-    def play(self, source: str | Path) -> None:
-        """Track a source in the Live workspace."""
-        self.live.player.open(str(source))
+    def play(self, source: str | Path, rate: float | None = None) -> None:
+        """Track a source in the Live workspace. A `rate` makes pictures a video."""
+        self.live.player.open(str(source), rate=rate)
         self.tabs.setCurrentIndex(LIVE)
-
-    def use_model(self, path: Path | None) -> None:
-        """Load a model in the background, and use it everywhere."""
-
-        def use(model: Model) -> None:
-            self.session.set_model(model, path)
-            self.setWindowTitle(f"{path.name} – facefit" if path else "facefit")
-            self.say(f"Now using the model {model.card.name}")
-
-        self._loading.run(lambda: load_model(path), use)
-
-    def save_model(self, path: Path) -> None:
-        """Write the model in use. The user has agreed to replace `path`."""
-        model = self.session.model
-        self._saving.run(lambda: save_model(model, path), lambda _: self.say(f"Wrote {path}"))
 
     def toggle_full_screen(self) -> None:
         """In full screen, the Live workspace shows only the video and the textures."""
@@ -176,10 +162,10 @@ class MainWindow(QMainWindow):
         self.message.setText(text)
         self._fading.start()
 
-    def warn(self, text: str) -> None:
-        """Show a message until it is dismissed."""
-        self.warning.setText(text[:600])
-        self._banner.show()
+    def close_unasked(self) -> None:
+        """Close on a signal, when nobody may be there to answer a question."""
+        self.session.unsaved = None
+        self.close()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(self.ready and any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -188,7 +174,7 @@ class MainWindow(QMainWindow):
         path = Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile())
         workspace = self.tabs.currentIndex()
         if path.suffix.lower() == ".npz":
-            self.use_model(path)
+            self.models.use(path)
         elif workspace == INSPECT and path.suffix.lower() in IMAGE_SUFFIXES:
             self.inspector.open_picture(path)
         elif workspace in (EXPLORE, ANNOTATE) and path.is_dir():
@@ -196,7 +182,11 @@ class MainWindow(QMainWindow):
         else:
             self.play(path)
 
-    def closeEvent(self, _: QCloseEvent) -> None:
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.models.may_discard():
+            event.ignore()
+            return
+        self.session.unsaved = None
         self.hide()
         tasks = self.findChildren(Task)
         if self.ready:
@@ -212,15 +202,15 @@ class MainWindow(QMainWindow):
         except FacefitError as error:
             self.closing_messages.append(f"The settings were not saved: {error}")
 
-    def _default_source(self) -> str:
+    def _play_default(self, box: Box | None) -> None:
         cameras, last = list_cameras(), self.session.preferences.camera
         if cameras:
-            return str(last if last in cameras else min(cameras))
-        self.warn(
-            "No camera was found, so this is the demo: a face that the model draws itself. Drop "
-            "a video or a picture here to track that."
-        )
-        return DEMO
+            self.live.player.open(str(last if last in cameras else min(cameras)), box)
+        else:
+            self.live.player.fall_back(
+                "No camera was found, so this is the demo: a face that the model draws itself. "
+                "Drop a video or a picture here to track that."
+            )
 
     def _show_workspace(self, index: int) -> None:
         page: QWidget = getattr(self, ("live", "inspector", "explorer", "annotator")[index])
@@ -243,7 +233,7 @@ class MainWindow(QMainWindow):
                 self.tabs.setCurrentIndex(INSPECT)
 
     def _escape(self) -> None:
-        if self._banner.isVisible():
-            self._banner.hide()
+        if self.banner.isVisible():
+            self.banner.hide()
         elif self.isFullScreen():
             self.toggle_full_screen()

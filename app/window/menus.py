@@ -7,11 +7,21 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QFormLayout, QMainWindow, QMenu, QMenuBar, QTabBar, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QFormLayout,
+    QInputDialog,
+    QMainWindow,
+    QMenu,
+    QMenuBar,
+    QTabBar,
+    QWidget,
+)
 
-from ...core.media.camera import list_cameras
+from ...core.media.capture import list_cameras
 from ...core.media.opening import DEMO
 from ...core.media.sources import SourceKind
+from ...core.support.limits import MAX_RATE
 from ..describe import describe_model
 from .controls import column, label, scrolling
 from .live.player import Player
@@ -28,9 +38,10 @@ _VIEW_KEYS = {"+  −  0": "Zoom in, out, and back", "Ctrl+arrows": "Pan", "Tab"
 class MenuActions(NamedTuple):
     """What the menus ask of the window that holds them."""
 
-    play: Callable[[str | Path], None]
+    play: Callable[..., None]
+    """Takes a source, and perhaps its rate."""
     use_model: Callable[[Path | None], None]
-    save_model: Callable[[Path], None]
+    save_model: Callable[[], None]
     toggle_full_screen: Callable[[], None]
     workspace: Callable[[], QWidget | None]
     """The one on show."""
@@ -74,6 +85,13 @@ def build_menus(
         if path is not None:
             then(path)
 
+    def play_frames(folder: Path) -> None:
+        rate, given = QInputDialog.getDouble(
+            window, "Frames as a video", "Frames a second:", 30, 0.01, MAX_RATE, 2
+        )
+        if given:
+            actions.play(folder, rate)
+
     menu = bar.addMenu("&File")
     _add(
         menu,
@@ -86,6 +104,11 @@ def build_menus(
         "Open &folder of pictures…",
         lambda: ask(session.ask_folder(window, "Open"), actions.play),
         "Ctrl+Shift+O",
+    )
+    _add(
+        menu,
+        "Open folder of f&rames as a video…",
+        lambda: ask(session.ask_folder(window, "Open"), play_frames),
     )
     _add(menu, "Play the &demo", lambda: actions.play(DEMO), "Ctrl+D")
     menu.addSeparator()
@@ -107,7 +130,7 @@ def build_menus(
     _add(
         menu,
         "&Save model as…",
-        lambda: ask(session.ask_save(window, "Save the model", "model.npz"), actions.save_model),
+        actions.save_model,
         "Ctrl+S",
     )
     _add(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +21,26 @@ from .theme import theme_for
 PICTURES = f"Pictures ({' '.join(f'*{suffix}' for suffix in IMAGE_SUFFIXES)});;All files (*)"
 
 
+class Topic(Enum):
+    """What a warning is about, which decides when it is taken down."""
+
+    ACTION = auto()
+    """Something that the user just tried. It goes when anything is next opened or written."""
+    SOURCE = auto()
+    MODEL = auto()
+    FILES = auto()
+    """What became of files. It goes when others are written."""
+
+
 class Session(QObject):
-    """Any thread may emit `said` and `warned`."""
+    """Any thread may emit `said`, `warned` and `outdated`."""
 
     model_changed = Signal()
     preferences_changed = Signal()
     theme_changed = Signal()
     said = Signal(str)
-    warned = Signal(str)
+    warned = Signal(str, Topic)
+    outdated = Signal(Topic)
 
     model: Model
     detector: Detector
@@ -38,15 +51,19 @@ class Session(QObject):
         self.preferences = preferences
         self.model_path: Path | None = None
         """The file of the model's fitters; `None` for the shipped model."""
+        self.unsaved: Model | None = None
+        """The model in use, while it exists only in memory."""
 
     @property
     def theme(self) -> Theme:
         """The colours in use."""
         return theme_for(self.preferences.theme)
 
-    def set_model(self, model: Model, path: Path | None) -> None:
+    def set_model(self, model: Model, path: Path | None, *, saved: bool = True) -> None:
         """Use another model everywhere."""
+        self.unsaved = None if saved else model
         self.model, self.model_path, self.detector = model, path, build_detector(model)
+        self.outdated.emit(Topic.MODEL)
         self.model_changed.emit()
 
     def update(self, **changes: Any) -> None:
@@ -57,13 +74,22 @@ class Session(QObject):
         if self.preferences != before:
             self.preferences_changed.emit()
 
+    def warn(self, text: str, topic: Topic = Topic.ACTION) -> None:
+        """Show a message above the workspace. Any thread may call this."""
+        self.warned.emit(text, topic)
+
+    def wrote(self, text: str) -> None:
+        """Say that files were written."""
+        self.outdated.emit(Topic.FILES)
+        self.said.emit(text)
+
     @contextmanager
     def reporting(self) -> Iterator[None]:
         """Show bad input as a warning."""
         try:
             yield
         except (FacefitError, OSError) as error:
-            self.warned.emit(str(error))
+            self.warn(str(error))
 
     def ask_open(self, parent: QWidget, title: str, kinds: str) -> Path | None:
         """Ask for a file to read."""
@@ -86,7 +112,7 @@ class Session(QObject):
         if path is None or path.suffix:
             return path
         if path.with_suffix(suffix).exists():  # the dialog has not asked about this name
-            self.warned.emit(
+            self.warn(
                 f"{path.with_suffix(suffix)} exists; choose it by its full name to replace it"
             )
             return None
@@ -95,5 +121,6 @@ class Session(QObject):
     def _chosen(self, name: str) -> Path | None:
         if not name:
             return None
+        self.outdated.emit(Topic.ACTION)
         self.update(folder=str(Path(name).parent))
         return Path(name)

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..fitting.methods import DEFAULT_METHOD
+from ..fitting.trace import DEFAULT_OPTIONS, FitOptions
 from ..fitting.views import N_POSE, pose_change
 from ..geometry.pose import Pose
 from ..support.arrays import Array, Points
+from ..tracking.attempt import START_CONFIDENCE, Attempt, converge
 from .traced_fit import Inspection
 
 BASIN_CELLS = 21
@@ -16,20 +19,45 @@ CONVERGED = 0.05
 """A fit has converged if it ends within this many object sizes of the goal."""
 POSE_NAMES = ("Scale", "Rotation", "Shift in x", "Shift in y")
 N_DISPLACEMENTS = 41
+GOAL_REACH, GOAL_CELLS = 0.9, 7
+SURE = 0.97
+NO_GOAL = "No object was found near this start, so there is no right answer to compare with."
 
 
-def goal(inspection: Inspection) -> Points:
-    """The annotation if there is one, and otherwise where the fit ended."""
-    truth = inspection.scene.truth
-    return inspection.fit.points if truth is None else truth
+def goal(inspection: Inspection) -> Points | None:
+    """The right answer: the annotation, or else the best fit that can be found near the start.
 
-
-def basin(inspection: Inspection) -> Iterator[Array]:
-    """Yield, row by row, how far from the goal the fits from a grid of starts end, in object sizes.
-
-    The starts have the scale and angle of the scene's start, and lie around the goal's centre.
+    `None` if no fit there is on an object. The inspected fit itself may have failed, so it is only
+    one of the places that the default method sets out from.
     """
-    target, scene = goal(inspection), inspection.scene
+    scene, model = inspection.scene, inspection.model
+    if scene.truth is not None:
+        return scene.truth
+    fitter = model.fitter(DEFAULT_METHOD)
+
+    def fit_from(start: Pose, options: FitOptions = DEFAULT_OPTIONS, /) -> Attempt:
+        pyramid = scene.pyramid(start)
+        fit = fitter.fit(pyramid, start, options)
+        return Attempt(
+            pyramid, start, fit, model.confidence_model.confidence(pyramid, fit), options
+        )
+
+    around = scene.first_start or scene.start
+    offsets = np.linspace(-GOAL_REACH, GOAL_REACH, GOAL_CELLS).tolist()
+    grid = [around.after(Pose(x, y)) for x in offsets for y in offsets]
+    for starts in ([around], [inspection.fit.pose, scene.start], grid):
+        best = max((converge(fit_from, start) for start in starts), key=lambda a: a.confidence)
+        if best.confidence >= SURE:
+            break
+    return fit_from(best.fit.pose).fit.points if best.confidence >= START_CONFIDENCE else None
+
+
+def basin(inspection: Inspection, target: Points) -> Iterator[Array]:
+    """Yield, row by row, how far from `target` the fits from a grid of starts end, in object sizes.
+
+    The starts have the scale and angle of the scene's start, and lie around the target's centre.
+    """
+    scene = inspection.scene
     centre, fitter = (
         inspection.model.shape.pose_of(target),
         inspection.model.fitter(inspection.method),
@@ -47,13 +75,15 @@ def basin(inspection: Inspection) -> Iterator[Array]:
         )
 
 
-def response(inspection: Inspection, level: int, parameter: int) -> tuple[Array, Array]:
-    """Displace one parameter from the goal, and see what one step at `level` takes it to be.
+def response(
+    inspection: Inspection, target: Points, level: int, parameter: int
+) -> tuple[Array, Array]:
+    """Displace one parameter from `target`, and see what one step at `level` takes it to be.
 
     Parameters 0 to 3 are `POSE_NAMES`, in object sizes and radians. The rest are the shape modes,
     in standard deviations. Returns the true displacements and the predicted ones.
     """
-    shape, target = inspection.model.shape, goal(inspection)
+    shape = inspection.model.shape
     fitter, pose = inspection.model.fitter(inspection.method), shape.pose_of(target)
     params, pyramid = shape.params_of(target), inspection.scene.pyramid(pose)
     unit, reach = (

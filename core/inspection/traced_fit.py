@@ -27,6 +27,8 @@ class Scene:
     """Where the picture lies in the frame, if it is only a part of it."""
     kept: Pyramid | None = None
     """The pixels that a tracker's fit really had, if the whole frame is gone."""
+    first_start: Pose | None = None
+    """The start that it came with, if the user has moved that."""
 
     def pyramid(self, start: Pose) -> Pyramid:
         """What a fit from `start` reads."""

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QWidget
 
 from ....core.training.job import TrainingJob, run_training
 from ..controls import Choice, button, column, flexible, label, row
-from ..session import Session
+from ..session import Session, Topic
 from ..tasks import ProcessTask
 
 _EFFORTS = {"Full training": 1.0, "Quick trial": 0.25}
@@ -48,6 +48,7 @@ class TrainingPanel(QWidget):
     def train(self, folder: Path, target: Path, effort: float) -> None:
         """Begin. The user has agreed to replace `target`."""
         self.log.clear()
+        self._session.outdated.emit(Topic.MODEL)
         self._progress("Starting", 0)
         self._run.setText("Cancel")
         job = TrainingJob((folder,), target, effort=effort, force=True)
@@ -74,4 +75,4 @@ class TrainingPanel(QWidget):
 
     def _failed(self, reason: str) -> None:
         self._progress("No model was written", 0)
-        self._session.warned.emit(f"Training: {reason}")
+        self._session.warn(f"Training: {reason}", Topic.MODEL)

@@ -13,7 +13,7 @@ from ....core.support.arrays import Image
 from ....core.support.errors import require
 from ....core.tracking.result import Result
 from ..controls import button, card, label, note, row, shortcut
-from ..session import Session
+from ..session import Session, Topic
 from ..tasks import Task
 from .assistant import Assistant
 from .document import Document, Marks, Page
@@ -36,7 +36,7 @@ class AnnotatorWorkspace(QWidget):
         self.document: Document | None = None
         self.page: Page | None = None
         self._image: Image | None = None
-        self._opening, self._task = Task(self, session.warned.emit), Task(self, session.warned.emit)
+        self._opening, self._task = Task(self, session.warn), Task(self, session.warn)
         self.view, self.training, self.list = (
             MarkingView(session),
             TrainingPanel(session),
@@ -105,6 +105,7 @@ class AnnotatorWorkspace(QWidget):
 
     def open_folder(self, folder: Path) -> None:
         """Annotate a folder, once it has been listed."""
+        self._session.outdated.emit(Topic.ACTION)
         self._opening.run(lambda: Document.read(folder), self._show_document)
 
     def propose(self, box: Box | None = None, *, quietly: bool = False) -> None:
@@ -138,6 +139,7 @@ class AnnotatorWorkspace(QWidget):
             )
             if not self.page.marks.finished:
                 self.page.change(replace(self.page.marks, finished=True))
+            self._session.outdated.emit(Topic.ACTION)
             self._refresh()
             self._turn(1)
 

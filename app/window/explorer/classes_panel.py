@@ -11,7 +11,7 @@ from ....core.support.arrays import Array
 from ....core.training.classes import Labelled, class_parameters, labelled_pictures, scatter
 from ...drawing.chart import Chart, Series
 from ..controls import button, chart_view, column, flexible, label, row
-from ..session import Session
+from ..session import Session, Topic
 from ..tasks import Task
 
 MAX_CLASSES = 30
@@ -38,6 +38,7 @@ class ClassesPanel(QWidget):
 
     def open_folder(self, folder: Path) -> None:
         """Plot a folder's pictures."""
+        self._session.outdated.emit(Topic.ACTION)
         self._load(folder.name, lambda: labelled_pictures(folder))
 
     def _ask(self) -> None:
@@ -60,7 +61,7 @@ class ClassesPanel(QWidget):
 
     def _failed(self, message: str) -> None:
         self.caption.setText("")
-        self._session.warned.emit(message)
+        self._session.warn(message)
 
     def _show(self, name: str, labels: Array, *planes: Array) -> None:
         classes = np.unique(labels).tolist()

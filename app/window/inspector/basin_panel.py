@@ -5,9 +5,9 @@ import numpy as np
 from ....core.geometry.box import Box
 from ....core.geometry.pose import Pose
 from ....core.geometry.pyramid import to_grey
-from ....core.inspection.probes import BASIN_CELLS, BASIN_REACH, CONVERGED, basin, goal
+from ....core.inspection.probes import BASIN_CELLS, BASIN_REACH, CONVERGED, NO_GOAL, basin, goal
 from ....core.inspection.traced_fit import Inspection
-from ....core.support.arrays import Array
+from ....core.support.arrays import Array, Points
 from ...drawing.colours import ORANGE, PINK, SKY
 from ...drawing.sketch import Sketch
 from ..canvas import Canvas
@@ -25,7 +25,8 @@ class BasinPanel(InspectorPanel):
         super().__init__(state)
         self.rows: list[Array] = []
         self._mapped: Inspection | None = None
-        self._task = Task(self, self.session.warned.emit)
+        self._goal: Points | None = None
+        self._task = Task(self, self.session.warn)
         self._task.ended.connect(self._show)
         self._view = Canvas(self.session, self._paint)
         self._run = button(
@@ -38,7 +39,7 @@ class BasinPanel(InspectorPanel):
         self._summary = flexible(label())
         words = note(
             "Each cell is a start for the shape's centre. Its fit converged if it ends on the "
-            "annotation or, without one, where this fit ends."
+            "annotation or, without one, on the best fit that can be found."
         )
         self.setLayout(column(words, (self._view, 1), row(self._run, (self._summary, 1))))
 
@@ -46,9 +47,14 @@ class BasinPanel(InspectorPanel):
         if self._mapped is not self.state.inspection:
             self._mapped, self.rows = self.state.inspection, []
             self._task.cancel()
-            centre = self._mapped.model.shape.pose_of(goal(self._mapped))
+            self._goal = found = goal(self._mapped)
+            self._view.hint = NO_GOAL
+            self._run.setEnabled(found is not None)
+            centre = None if found is None else self._mapped.model.shape.pose_of(found)
             self._view.set_home(
                 Box(centre.x, centre.y, 0, 0).grown(1.2 * BASIN_REACH * centre.scale)
+                if centre
+                else None
             )
         self._show()
 
@@ -59,7 +65,8 @@ class BasinPanel(InspectorPanel):
             return
         self.refresh()
         self.rows, inspection = [], self.state.inspection
-        self._task.stream(lambda: basin(inspection), self._add_row)
+        if (target := self._goal) is not None:
+            self._task.stream(lambda: basin(inspection, target), self._add_row)
         self._show()
 
     def _add_row(self, distances: Array) -> None:
@@ -75,9 +82,9 @@ class BasinPanel(InspectorPanel):
         self._view.update()
 
     def _paint(self, sketch: Sketch) -> None:
-        if (inspection := self._mapped) is None:
+        if (inspection := self._mapped) is None or self._goal is None:
             return
-        scene, centre = inspection.scene, inspection.model.shape.pose_of(goal(inspection))
+        scene, centre = inspection.scene, inspection.model.shape.pose_of(self._goal)
         sketch.picture(to_grey(scene.picture), scene.picture_pose)
         if self.rows:
             cells = np.where(

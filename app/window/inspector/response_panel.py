@@ -1,6 +1,6 @@
 """Predicted against true displacement: how far one step can be trusted."""
 
-from ....core.inspection.probes import POSE_NAMES, response
+from ....core.inspection.probes import NO_GOAL, POSE_NAMES, goal, response
 from ...drawing.chart import Chart, Series
 from ..controls import STRETCH, Choice, chart_view, column, label, note, row
 from .state import InspectorPanel, InspectorState
@@ -33,8 +33,11 @@ class ResponsePanel(InspectorPanel):
         modes = [f"Shape mode {k + 1}" for k in range(min(N_MODES, inspection.model.shape.n_modes))]
         self._parameter.set_options({name: k for k, name in enumerate([*POSE_NAMES, *modes])})
         parameter, sizes = self._parameter.value, inspection.model.fitter(inspection.method).sizes
+        if (target := goal(inspection)) is None:
+            self.view.show_chart(Chart(NO_GOAL))
+            return
         series = [
-            Series(f"{size} px", *response(inspection, level, parameter))
+            Series(f"{size} px", *response(inspection, target, level, parameter))
             for level, size in enumerate(sizes)
         ]
         unit = (

@@ -40,7 +40,7 @@ class InspectorState(QObject):
         """Run the fit again from another start, which is kept near the original."""
         home = self.original_start
         if abs(start.shift - home.shift) < 20 * home.scale and 0.1 < start.scale / home.scale < 10:
-            self.refit(scene=replace(self.inspection.scene, start=start))
+            self.refit(scene=replace(self.inspection.scene, start=start, first_start=home))
 
     def go_to(self, index: int) -> None:
         """Show a step."""

@@ -13,7 +13,7 @@ from ....core.support.files import OverwriteGuard
 from ....core.tracking.result import Result
 from ...drawing.trace_export import export_trace, trace_paths
 from ..controls import Slider, button, card, column, holder, row, shortcut
-from ..session import PICTURES, Session
+from ..session import PICTURES, Session, Topic
 from ..tasks import Task
 from .basin_panel import BasinPanel
 from .compare_panel import ComparePanel
@@ -50,8 +50,8 @@ class InspectorWorkspace(QWidget):
         )
         self._past_fits: Sequence[PastFit] = ()
         self._loading, self._saving = (
-            Task(self, session.warned.emit),
-            Task(self, session.warned.emit),
+            Task(self, session.warn),
+            Task(self, session.warn),
         )
         self.view, self.tabs = FitView(state), QTabWidget()
         for name, panel in _PANELS.items():
@@ -125,6 +125,7 @@ class InspectorWorkspace(QWidget):
 
     def open_picture(self, path: Path) -> None:
         """Inspect a picture, once it has been read and searched."""
+        self._session.outdated.emit(Topic.ACTION)
         model, method = self._session.model, self.state.inspection.method
         detector = self._session.detector
         self._remember(())
@@ -143,7 +144,7 @@ class InspectorWorkspace(QWidget):
             OverwriteGuard((), force=False).claim(trace_paths(folder, stem))
             self._saving.run(
                 lambda: export_trace(inspection, folder, stem),
-                lambda _: self._session.said.emit(f"Wrote {stem}-* to {folder}"),
+                lambda _: self._session.wrote(f"Wrote {stem}-* to {folder}"),
             )
 
     def hideEvent(self, _: QHideEvent) -> None:

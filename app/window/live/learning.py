@@ -1,5 +1,6 @@
 """\"Learn my face\": a personal texture model from a few seconds of confident tracking."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
@@ -23,12 +24,12 @@ class FaceLearner(QObject):
 
     changed = Signal()
 
-    def __init__(self, session: Session, player: Player) -> None:
+    def __init__(self, session: Session, player: Player, may_discard: Callable[[], bool]) -> None:
         super().__init__(player)
-        self._session = session
+        self._session, self._may_discard = session, may_discard
         self._seen: list[Synthesis] | None = None
         self._time, self._id = 0.0, -1
-        self._task = Task(self, session.warned.emit)
+        self._task = Task(self, session.warn)
         player.advanced.connect(self._collect)
         player.opened.connect(self.cancel)
         session.model_changed.connect(self.cancel)
@@ -40,7 +41,7 @@ class FaceLearner(QObject):
 
     def toggle(self) -> None:
         """Begin or cancel."""
-        self._seen = [] if self._seen is None else None
+        self._seen = [] if self._seen is None and self._may_discard() else None
         self.changed.emit()
 
     def cancel(self) -> None:
@@ -65,7 +66,7 @@ class FaceLearner(QObject):
             self.changed.emit()
 
     def _use(self, model: Model) -> None:
-        self._session.set_model(model, self._session.model_path)
+        self._session.set_model(model, self._session.model_path, saved=False)
         self._session.said.emit(
             "Learned your face. It is kept only in memory, unless you choose Model > Save model as."
         )

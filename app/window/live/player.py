@@ -2,12 +2,13 @@
 
 import threading
 from contextlib import ExitStack
+from functools import partial
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from ....core.geometry.box import Box
 from ....core.inspection.history import History
-from ....core.media.camera import CameraMode
+from ....core.media.capture import CameraMode
 from ....core.media.demo import Demo
 from ....core.media.opening import DEMO, SourceSpec
 from ....core.media.playback import Playback
@@ -16,7 +17,7 @@ from ....core.pipeline.runner import Pipeline
 from ....core.support.errors import FacefitError
 from ....core.tracking.choice import Choice, InBox
 from ....core.tracking.result import Result
-from ..session import Session
+from ..session import Session, Topic
 from ..tasks import Task
 
 
@@ -39,6 +40,7 @@ class Player(QObject):
         self.spec = SourceSpec(DEMO)
         self.history = History()
         self._result: Result | None = None
+        self._excuse = ""
         self._running: dict[Pipeline, ExitStack] = {}
         self._newest: tuple[Source, Result] | None = None
         self._lock = threading.Lock()
@@ -64,14 +66,19 @@ class Player(QObject):
         """The kind of source that is playing."""
         return self.source.kind if self.source else None
 
-    def open(self, text: str, box: Box | None = None) -> None:
+    def open(self, text: str, box: Box | None = None, rate: float | None = None) -> None:
         """Switch to a source. If it cannot be opened, the old one plays on."""
         chosen, model = self._session.preferences, self._session.model
-        spec = SourceSpec(text, CameraMode(*chosen.camera_size, chosen.camera_rate))
+        spec = SourceSpec(text, CameraMode(*chosen.camera_size, rate or chosen.camera_rate), rate)
         spec.ask_permission()
         self._opening.run(
             lambda: spec.open(model, patient=True), lambda source: self._play(spec, source, box)
         )
+
+    def fall_back(self, reason: str) -> None:
+        """Play the demo, and say why for as long as it plays."""
+        self._excuse = reason
+        self.open(DEMO)
 
     def request(self, choice: Choice) -> None:
         """Have the tracker follow what the user chose."""
@@ -91,7 +98,14 @@ class Player(QObject):
         if isinstance(source, Demo) and session.model.detector is not None:
             box = box or Box.around(source.truth(0)[0])  # its detector has not seen this backdrop
         source = source if source.kind == SourceKind.CAMERA else Playback(source)
-        source.notify = session.said.emit
+        source.notify, source.on_problem = (
+            session.said.emit,
+            partial(session.warn, topic=Topic.SOURCE),
+        )
+        session.outdated.emit(Topic.SOURCE)
+        if self._excuse and spec.text == DEMO:
+            session.warn(self._excuse, Topic.SOURCE)
+        self._excuse = ""
         history = self.history = History()
 
         def deliver(result: Result) -> None:  # on the tracking thread
@@ -142,9 +156,10 @@ class Player(QObject):
             self.open(DEMO)
 
     def _failed(self, message: str) -> None:
-        self._session.warned.emit(message)
         if self.pipeline is None:
-            self.open(DEMO)
+            self.fall_back(message)
+        else:
+            self._session.warn(message)
 
     def _report(self) -> None:
         if self.pipeline is not None and (error := self.pipeline.error) is not None:

@@ -18,7 +18,7 @@ from ....core.support.files import OverwriteGuard
 from ....core.tracking.result import Result
 from ...drawing.overlay import annotated
 from ...export_drawing import OverlayDrawing
-from ..session import Session
+from ..session import Session, Topic
 from ..tasks import ProcessTask, Task
 from .player import Player
 
@@ -35,8 +35,8 @@ class Recorder(QObject):
         self._session, self._player, self._parent = session, player, parent
         self._writers: dict[str, Writer] = {}
         self._closing: list[Writer] = []
-        self._saving = Task(self, session.warned.emit)
-        self._exporting = ProcessTask(self, session.warned.emit)
+        self._saving = Task(self, session.warn)
+        self._exporting = ProcessTask(self, session.warn)
         self._exporting.progressed.connect(
             lambda stage, done: session.said.emit(f"Export: {stage}… {done:.0%}")
         )
@@ -79,7 +79,7 @@ class Recorder(QObject):
                 self._guard().claim([path])
                 self._saving.run(
                     lambda: write_image(path, self._draw(result)),
-                    lambda _: self._session.said.emit(f"Wrote {path}"),
+                    lambda _: self._session.wrote(f"Wrote {path}"),
                 )
 
     def export(self, kind: str) -> None:
@@ -132,7 +132,7 @@ class Recorder(QObject):
         source, exported = self._player.source, self._exporting.running and self._export_path
         others = self._player.spec.path, self._session.model_path, exported or None
         pictures = source.paths if source else ()
-        return OverwriteGuard([*busy, *filter(None, others), *pictures], force=True)
+        return OverwriteGuard([*busy, *filter(None, (*others, *pictures))], force=True)
 
     def _claimed(self, kind: str, path: Path) -> Output:
         output = CsvOutput(path) if kind == CSV else VideoOutput(path)
@@ -148,9 +148,9 @@ class Recorder(QObject):
         return annotated(result, chosen.layers, chosen.opacity)
 
     def _exported(self, report: ExportReport) -> None:
-        self._session.said.emit(". ".join(report.lines))
+        self._session.wrote(". ".join(report.lines))
         if report.problems:
-            self._session.warned.emit(". ".join(report.problems))
+            self._session.warn(". ".join(report.problems), Topic.FILES)
 
     def _stop(self, kind: str) -> None:
         self._closing.append(self._writers.pop(kind))
@@ -162,6 +162,9 @@ class Recorder(QObject):
             self.changed.emit()
         for writer in [writer for writer in self._closing if writer.finished]:
             self._closing.remove(writer)
-            (self._session.warned if writer.error else self._session.said).emit(writer.summary)
+            if writer.error:
+                self._session.warn(writer.summary, Topic.FILES)
+            else:
+                self._session.said.emit(writer.summary)
         if not self._writers and not self._closing:
             self._watch.stop()

@@ -1,6 +1,7 @@
 """The Live workspace, put together."""
 
 import time
+from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QTimer, Signal
@@ -28,11 +29,11 @@ class LiveWorkspace(QWidget):
     inspection_wanted = Signal()
     timed = Signal(str)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, may_discard_model: Callable[[], bool]) -> None:
         super().__init__()
         self.player = Player(session, self)
         self.recorder = Recorder(session, self.player, self)
-        self.learner = FaceLearner(session, self.player)
+        self.learner = FaceLearner(session, self.player, may_discard_model)
         self.video = VideoView(session, self.player, self.recorder, self.learner)
         self._transport = Transport(self.player)
         self._textures = TextureViews(session, vertical=True)

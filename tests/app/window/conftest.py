@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox
 
 from facefit.app.window.main_window import MainWindow
 from facefit.app.window.preferences import load_preferences
@@ -14,6 +14,8 @@ def until(qtbot):
 def open_window(qtbot, until, model, monkeypatch):
     """Open the real window on a source. With no source, it finds no camera."""
     windows = []
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Discard)
+    monkeypatch.setattr(QInputDialog, "getDouble", lambda *_: (25.0, True))
     monkeypatch.setattr("facefit.app.window.main_window.list_cameras", dict)
 
     def open_(source=None, using=model):
@@ -35,7 +37,7 @@ def open_window(qtbot, until, model, monkeypatch):
 
     yield open_
     for window in windows:
-        window.close()
+        window.close_unasked()
 
 
 @pytest.fixture

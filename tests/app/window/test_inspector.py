@@ -7,6 +7,7 @@ from stand_in import Device
 
 from facefit.app.window.inspector.basin_panel import BasinPanel
 from facefit.app.window.inspector.fit_view import HANDLE
+from facefit.app.window.inspector.response_panel import ResponsePanel
 from facefit.app.window.inspector.warp_panel import IMAGE, WarpPanel
 from facefit.core.datasets.formats import pts
 from facefit.core.fitting.methods import Method
@@ -113,3 +114,12 @@ def test_a_picture_brings_its_annotation_and_exports_never_overwrite(
         press(window, "E")
         until(lambda number=number: f"aam-{number}" in window.message.text())
     assert len(list((tmp_path / "out").iterdir())) == 6
+
+
+def test_the_predictions_axis_is_in_the_unit_that_it_names(window):
+    press(window, "Ctrl+2", *"TTTT")
+    view = window.inspector.findChild(ResponsePanel).view
+    pixels(view)
+    window.session.update(theme="light")
+    axis = view.getAxis("bottom")
+    assert axis.tickStrings([0.2], axis.autoSIPrefixScale * axis.scale, 0.1) == ["0.2"]

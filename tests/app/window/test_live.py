@@ -1,6 +1,8 @@
 import csv
 import json
 import os
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -9,7 +11,7 @@ import pytest
 from acting import click, drag, drop, pixels, press
 from generated import error, face_scene
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QLabel
+from PySide6.QtWidgets import QAbstractButton, QLabel, QMessageBox
 from stand_in import Device
 
 from facefit.app.window.main_window import MainWindow
@@ -29,7 +31,7 @@ def pause(window, until, qtbot):
 def test_with_no_camera_it_says_so_and_tracks_the_demo(open_window, model):
     window = open_window()
     result = window.live.player.result
-    assert "No camera" in window.warning.text() and window.warning.isVisible()
+    assert "No camera" in window.banner.words.text() and window.banner.isVisible()
     assert error(model, result.faces[0].points, Demo(model).truth(result.frame.index)[0]) < 3
 
 
@@ -64,9 +66,10 @@ def test_a_dropped_video_pauses_and_steps(window, clip, until, qtbot):
 def test_a_bad_file_is_named_in_plain_text_and_the_old_source_plays_on(window, tmp_path, until):
     (tmp_path / "<h1>x.mp4").write_text("words")
     drop(window, tmp_path / "<h1>x.mp4")
-    until(window.warning.isVisible)
+    until(window.banner.isVisible)
     assert (
-        "<h1>x.mp4: not a video" in window.warning.text() and window.live.player.spec.text == "demo"
+        "<h1>x.mp4: not a video" in window.banner.words.text()
+        and window.live.player.spec.text == "demo"
     )
     press(window, "Ctrl+2", "Ctrl+3", "Ctrl+4")
     assert {label.textFormat() for label in window.findChildren(QLabel)} == {
@@ -141,7 +144,7 @@ def test_a_snapshot_and_an_export_of_every_frame(open_window, clip, tmp_path, un
     assert cv2.imread(str(tmp_path / "a.png")).shape == (480, 640, 3)
     answer(clip)
     press(window, "V")
-    assert "also an input" in window.warning.text()
+    assert "also an input" in window.banner.words.text()
 
 
 def test_learning_a_face_writes_nothing_until_asked(
@@ -155,7 +158,7 @@ def test_learning_a_face_writes_nothing_until_asked(
     )
     press(window, "Ctrl+3", "3")
     assert np.abs(window.explorer.state.sigmas[:5]).max() < 0.01
-    assert list(tmp_path.iterdir()) == []
+    assert list(tmp_path.iterdir()) == [] and window.session.unsaved is window.session.model
     answer(tmp_path / "me.npz")
     press(window, "Ctrl+S")
     until(lambda: "Wrote" in window.message.text())
@@ -230,3 +233,52 @@ def test_an_export_holds_the_person_who_was_clicked(open_window, data, tmp_path,
     rows = rows[rows["success"] == 1]
     assert len(rows) > 600 and set(rows["face_id"]) == {0}
     assert (rows["y_8"] - rows["y_27"]).min() > 70 and rows["y_30"].min() > 190  # he sits in front
+
+
+def test_a_banner_goes_with_its_cause(open_window, clip, tmp_path, until):
+    window = open_window()
+    for cause in ("No camera", "no such file"):
+        until(lambda cause=cause: cause in window.banner.words.text() and window.banner.isVisible())
+        window.play(clip)
+        until(window.banner.isHidden)
+        window.play(tmp_path / "gone.mp4")
+
+
+def test_the_window_changes_a_cameras_mode_one_capture_at_a_time_and_shows_its_true_rate(
+    open_window, model, monkeypatch, until
+):
+    device = Device(monkeypatch, face_scene(model, Pose(320, 240, 150))[0], "win32")
+    monkeypatch.setattr("stand_in.PERIOD", 0.1)
+    window = open_window("77")
+    window.session.update(camera_size=(1280, 720))
+    window.play("77")
+    until(
+        lambda: any(
+            re.search(r"640×480 at (10|\d) fps MJPG", w.text())
+            for w in window.live.findChildren(QLabel)
+        )
+    )
+    assert device.n_overlaps == 0
+
+
+@pytest.mark.parametrize(
+    "act", [MainWindow.close, lambda w: w.models.use(None), lambda w: press(w, "P")]
+)
+def test_a_learned_face_goes_only_with_the_users_leave(
+    window, model, monkeypatch, answer, tmp_path, until, act
+):
+    learned, buttons = (
+        replace(model, card=replace(model.card, personal=True)),
+        QMessageBox.StandardButton,
+    )
+    replies = [buttons.Save, buttons.Cancel]
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: replies.pop())
+    window.session.set_model(learned, None, saved=False)
+    act(window)
+    until(lambda: len(replies) == 1)
+    assert window.isVisible() and window.session.model is learned
+    assert window.live.learner.progress is None
+    answer(tmp_path / "me.npz")
+    act(window)
+    until(lambda: not replies)
+    assert load_model(tmp_path / "me.npz").card.personal

@@ -107,7 +107,7 @@ def test_any_sequence_of_actions(
         for dialog in window.findChildren(QDialog):
             dialog.close()
 
-    window.use_model(None)
+    window.models.use(None)
     window.play("demo")
     until(
         lambda: (

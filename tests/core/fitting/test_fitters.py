@@ -8,7 +8,7 @@ from generated import error
 from facefit.core.fitting.methods import Method
 from facefit.core.fitting.trace import FitOptions
 from facefit.core.geometry.pose import Pose
-from facefit.core.inspection.probes import BASIN_CELLS, CONVERGED, basin, response
+from facefit.core.inspection.probes import BASIN_CELLS, CONVERGED, basin, goal, response
 from facefit.core.inspection.traced_fit import Inspection, Scene
 from facefit.core.media.demo import Demo, render
 
@@ -98,7 +98,7 @@ def test_confidence_tells_a_fit_from_a_miss(model, scene, method):
 
 
 def test_the_basin_converges_in_its_middle_and_not_at_its_corners(model, scene):
-    converged = np.array(list(basin(Inspection(model, "aam", scene)))) < CONVERGED
+    converged = np.array(list(basin(Inspection(model, "aam", scene), scene.truth))) < CONVERGED
     middle = BASIN_CELLS // 2
     assert converged[middle - 2 : middle + 3, middle - 2 : middle + 3].all()
     assert not converged[:: BASIN_CELLS - 1, :: BASIN_CELLS - 1].any()
@@ -106,5 +106,17 @@ def test_the_basin_converges_in_its_middle_and_not_at_its_corners(model, scene):
 
 @each_method
 def test_small_displacements_are_predicted(model, scene, method):
-    true, predicted = response(Inspection(model, method, scene), 0, 3)
+    true, predicted = response(Inspection(model, method, scene), scene.truth, 0, 3)
     assert np.corrcoef(true[17:24], predicted[17:24])[0, 1] > 0.9
+
+
+def test_without_an_annotation_the_goal_is_the_object_and_never_a_failed_fit(model, scene):
+    astray = replace(scene, truth=None, start=scene.start.after(Pose(0.6, 0.1)))
+    failed = Inspection(model, "asm-classic", astray)
+    assert (
+        error(model, failed.fit.points, scene.truth)
+        > 20
+        > 3
+        > error(model, goal(failed), scene.truth)
+    )
+    assert goal(replace(failed, scene=replace(astray, picture=scene.picture * 0))) is None
