@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PIP := $(BIN)/python -m pip install --quiet --only-binary :all:
+# The tested versions where this system has wheels of them all, and otherwise the newest that it has.
+install = $(PIP) --constraint constraints.txt $(1) 2>/dev/null || $(PIP) $(1)
 
 .PHONY: run test check benchmark model qt-libraries
 
@@ -44,9 +46,9 @@ qt-libraries: .venv/app
 .venv/app: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "facefit needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(PIP) --editable .
+	$(call install,--editable .)
 	@touch $@
 
 .venv/dev: .venv/app
-	$(PIP) --editable '.[dev]'
+	$(call install,--editable '.[dev]')
 	@touch $@
