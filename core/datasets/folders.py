@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, KeysView
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -29,6 +29,11 @@ class Listing:
     def __bool__(self) -> bool:
         return bool(self._by_name)
 
+    @property
+    def names(self) -> KeysView[str]:
+        """Every name that a picture goes by, folded."""
+        return self._by_name.keys()
+
     def named(self, name: str) -> list[Path]:
         """The pictures of exactly this name; or else those that differ from it only in case."""
         found = self._by_name.get(folded(name), [])
@@ -49,6 +54,10 @@ class Folders:
         self.subfolders = cache(self._subfolders)
         self._by_name = cache(self._subfolders_by_name)
         self.numbered_in = cache(lambda folder: self.pictures_in(folder).numbered())
+
+    def entries(self, folder: Path) -> tuple[KeysView[str], ...]:
+        """The folded names with which a path from a folder to a picture can begin."""
+        return self._by_name(folder).keys(), self.pictures_in(folder).names, {"..": 0}.keys()
 
     def descend(self, folder: Path, names: Iterable[str]) -> Path | None:
         """The folder that some names lead to, in any letter case, if there is exactly one."""

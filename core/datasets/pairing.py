@@ -8,7 +8,7 @@ import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, KeysView, Sequence
 from functools import cache, partial
 from itertools import count, takewhile
 from pathlib import Path, PureWindowsPath
@@ -29,10 +29,28 @@ Found = dict[str, list[Path]]
 
 
 class Rule(NamedTuple):
-    """Looks for pictures from one `folder`."""
+    """What looking from one `folder` finds. Names that it does not find are absent."""
 
     folder: Path
-    find: Callable[[str], list[Path]]
+    found: Found
+
+    @classmethod
+    def of(cls, folder: Path, names: Iterable[str], find: Callable[[str], list[Path]]) -> "Rule":
+        """Look for each name."""
+        return cls(folder, {name: found for name in names if (found := find(name))})
+
+
+class Index:
+    """Names by a key, so that each of many folders is asked only for those that it could have."""
+
+    def __init__(self, names: Iterable[str], key: Callable[[str], str] = str) -> None:
+        self._names: dict[str, list[str]] = {}
+        for name in names:
+            self._names.setdefault(folded(key(name)), []).append(name)
+
+    def under(self, *keys: KeysView[str]) -> list[str]:
+        """The names that have any of some folded keys."""
+        return [n for some in keys for key in self._names.keys() & some for n in self._names[key]]
 
 
 class Pairer:
@@ -81,17 +99,16 @@ class Pairer:
         home = None
         for rules in tiers:
             home = home or next((rule.folder for rule in rules), None)
-            tried = [(rule, {name: rule.find(name) for name in names}) for rule in rules]
-            counts = [sum(map(bool, found.values())) for _, found in tried]
-            if any(counts):
-                best = [pair for pair, n in zip(tried, counts, strict=True) if n == max(counts)]
-                rule, found = best[0]
-                _log.debug("Pairing %d names with the pictures of %s", len(names), rule.folder)
-                if len(best) > 1:  # no rule is the one, so whatever they differ on is unclear
-                    found = {
-                        n: list(dict.fromkeys(p for _, f in best for p in f[n])) for n in names
-                    }
-                return _one_to_one(found, rule.folder)
+            if most := max((len(rule.found) for rule in rules), default=0):
+                best = [rule for rule in rules if len(rule.found) == most]
+                _log.debug("Pairing %d names with the pictures of %s", len(names), best[0].folder)
+                # Where several rules do equally well, whatever they differ on is unclear.
+                found: Found = {name: [] for name in names}
+                for name, paths in (pair for rule in best for pair in rule.found.items()):
+                    found[name] += paths
+                return _one_to_one(
+                    {n: [*dict.fromkeys(f)] for n, f in found.items()}, best[0].folder
+                )
         return {name: _missing(name, home or Path()) for name in names}
 
     def _rules_for_paths(self, folder: Path, names: Sequence[str]) -> Iterator[list[Rule]]:
@@ -100,13 +117,18 @@ class Pairer:
         if all(len(path.parts) == 1 for path in paths.values()):
             yield from self._rules_for_names(folder, names)
             return
-        yield [Rule(folder, partial(self._as_written, folder))]
+        yield [Rule.of(folder, names, partial(self._as_written, folder))]
         levels = zip(*(path.parts[:-1] for path in paths.values()), strict=False)
         shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
         foreign = all(path.anchor for path in paths.values())
 
+        @cache
+        def index(n_dropped: int) -> Index:
+            return Index(names, lambda name: "".join(paths[name].parts[n_dropped:][:1]))
+
         def rule(base: Path, n_dropped: int) -> Rule:
-            return Rule(base, lambda name: self._at(base, paths[name].parts[n_dropped:]))
+            possible = index(n_dropped).under(*self._folders.entries(base))
+            return Rule.of(base, possible, lambda n: self._at(base, paths[n].parts[n_dropped:]))
 
         for n_dropped in range(shared + 1):
             yield [rule(folder, n_dropped)]
@@ -119,20 +141,18 @@ class Pairer:
     def _rules_for_names(self, folder: Path, names: Sequence[str]) -> Iterator[list[Rule]]:
         """Beside the annotations; or else in or below one other folder."""
         folders = self._folders
-        yield [Rule(folder, partial(self._as_written, folder))]
-        beside = bool(folders.pictures_in(folder))
+        yield [Rule.of(folder, names, partial(self._as_written, folder))]
+        beside, index = bool(folders.pictures_in(folder)), Index(names)
 
         def rules(bases: Iterable[Path], *, deep: bool) -> list[Rule]:
             listings = (
                 (b, (folders.pictures_below if deep else folders.pictures_in)(b)) for b in bases
             )
-            found = [Rule(base, listing.named) for base, listing in listings]
+            found = [Rule.of(base, index.under(some.names), some.named) for base, some in listings]
             if not beside:
                 return found
             # Where the annotations have pictures of their own, others must fit much better.
-            return [
-                r for r in found if sum(bool(r.find(n)) for n in names) > max(len(names) / 2, 1)
-            ]
+            return [rule for rule in found if len(rule.found) > max(len(names) / 2, 1)]
 
         yield rules([folder], deep=True)
         parent = folder.resolve().parent

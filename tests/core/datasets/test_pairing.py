@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from facefit.core.datasets import folders
 from facefit.core.datasets.annotations import read_dataset
 from facefit.core.datasets.conversion import convert
 from facefit.core.datasets.formats import pts, wide_csv
@@ -106,6 +107,21 @@ def test_each_folder_is_listed_a_few_times_however_many_rows_there_are(tmp_path,
     monkeypatch.setattr(os, "scandir", lambda path: (listed.update([str(path)]), scandir(path))[1])
     assert len(read_dataset([tmp_path / "set/all.csv"]).annotations) == 500
     assert max(listed.values()) <= 3
+
+
+@pytest.mark.parametrize("written", ["C:\\old\\{0}\\{0}-{1}.jpg", "{0}-{1}.jpg"])
+def test_each_row_is_looked_for_a_few_times_however_many_folders_there_are(
+    tmp_path, monkeypatch, written
+):
+    pairs = [(folder, k) for folder in range(100) for k in range(2)]
+    for folder, k in pairs:
+        put(tmp_path, f"set/{folder}/{folder}-{k}.jpg")
+    table = "set/all.csv" if "old" in written else "set/labels/all.csv"
+    put(tmp_path, table, wide_csv.dumps((written.format(*pair), shape(0)) for pair in pairs))
+    asked, folded = [], folders.folded
+    monkeypatch.setattr(folders, "folded", lambda name: (asked.append(name), folded(name))[1])
+    assert len(read_dataset([tmp_path / table]).annotations) == 200
+    assert 200 < len(asked) < 20 * 200
 
 
 def test_a_linked_subfolder_is_read_once_and_a_loop_does_no_harm(kites, tmp_path):
