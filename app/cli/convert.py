@@ -36,4 +36,8 @@ def convert(
     written = conversion.convert(read_dataset(data), to, out, force=force)
     Monitor(say=say).say_each(written.problems, "Left out ")
     require(written.annotations, "no annotation could be converted")
+    if any(a.record.covered is not None and a.record.covered.any() for a in written.annotations):
+        say(
+            f"A .{to} file cannot say which points are covered. Train on the original to keep that."
+        )
     say(f"{summarise(len(written.annotations), written.problems)}; wrote {out}")

@@ -37,8 +37,9 @@ class Annotation:
 
     @property
     def where(self) -> str:
-        """The file and line."""
-        return f"{self.file}:{self.record.line}"
+        """The file and line. A JSON file may be all one line, so its picture is named instead."""
+        is_json = self.file.suffix.lower() == ".json"
+        return f"{self.file}:{self.image.name if is_json else self.record.line}"
 
     @property
     def is_edit(self) -> bool:

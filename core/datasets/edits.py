@@ -38,8 +38,16 @@ def identified(items: Sequence[Annotation]) -> tuple[list[Annotation], list[Prob
         ):
             displaced, objects[ordinal] = objects.get(ordinal), objects.pop(best)
             objects |= {best: displaced} if displaced else {}
+    edits = {n: _with_flags(edit, objects.get(n)) for n, edit in edits.items()}
     numbered = sorted((objects | edits).items())
     return [replace(item, ordinal=ordinal) for ordinal, item in numbered], repeats
+
+
+def _with_flags(edit: Annotation, original: Annotation | None) -> Annotation:
+    """Moving points does not uncover them, and an edit's file cannot say which are covered."""
+    if original is None or len(original.record.points) != len(edit.record.points):
+        return edit
+    return replace(edit, record=replace(edit.record, covered=original.record.covered))
 
 
 def _ordinal_of(edit: Path) -> int:

@@ -43,6 +43,8 @@ class Page:
     original: Annotation | None = None
     states: list[Marks] = field(default_factory=list)
     position: int = 0
+    middle: Points | None = None
+    """Where the original's hidden points wait, to be dragged into place."""
 
     @property
     def marks(self) -> Marks:
@@ -64,6 +66,13 @@ class Page:
         return len(self.original.record.points) if self.original else 0
 
     @property
+    def n_waiting(self) -> int:
+        """How many hidden points nobody has placed yet."""
+        if self.middle is None:
+            return 0
+        return int(np.isclose(self.marks.points, self.middle, rtol=0, atol=0.01).all(1).sum())
+
+    @property
     def title(self) -> str:
         """A line for the list."""
         return f"{'✓' if self.finished else '·'}  {self.image.name}" + (
@@ -77,15 +86,16 @@ class Page:
         draft = edit_path(self.image, self.ordinal).with_suffix(DRAFT)
         record = next(pts.read(draft)) if draft.is_file() else None
         self.states = [Marks()]
+        if self.original is not None:
+            points = self.original.points(image)
+            hidden, middle = np.isnan(points[:, 0]), np.nanmean(points, 0)
+            self.middle = middle if hidden.any() else None
+            placed = frozenset(np.flatnonzero(~hidden).tolist())
+            self.states = [
+                Marks(np.where(hidden[:, None], middle, points), placed, not hidden.any())
+            ]
         if isinstance(record, Record):
             self.states = [replace(Marks.given(record.points), finished=False)]
-        elif self.original is not None:
-            points = self.original.points(image)
-            hidden = np.isnan(points[:, 0])  # these wait in the middle, to be dragged into place
-            points = np.where(hidden[:, None], np.nanmean(points, 0), points)
-            self.states = [
-                Marks(points, frozenset(np.flatnonzero(~hidden).tolist()), not hidden.any())
-            ]
 
     def change(self, marks: Marks) -> None:
         """Make a change that can be undone."""

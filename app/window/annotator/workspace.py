@@ -137,6 +137,11 @@ class AnnotatorWorkspace(QWidget):
                 count == wanted or (not wanted and count >= 3),
                 f"A shape needs {wanted or 'at least 3'} points, and this one has {count}.",
             )
+            require(
+                not self.page.n_waiting,
+                f"{self.page.n_waiting} hidden points still wait in the middle. Place them, or go "
+                "on to another picture: training uses this one as it was.",
+            )
             if not self.page.marks.finished:
                 self.page.change(replace(self.page.marks, finished=True))
             self._session.outdated.emit(Topic.ACTION)

@@ -1,9 +1,11 @@
-"""COCO keypoints `.json`: `x, y, visibility` triples, where a visibility of 0 means unlabelled."""
+"""COCO keypoints `.json`: `x, y, visibility` triples, with 0 for unlabelled and 1 for covered."""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ...support.errors import require
 from .record import (
@@ -53,8 +55,9 @@ def _record(
         (number(x, line), number(y, line)) if number(visibility, line) else HIDDEN
         for x, y, visibility in zip(values[::3], values[1::3], values[2::3], strict=True)
     ]
+    covered = np.array([number(visibility, line) == 1 for visibility in values[2::3]])
     skeleton = categories.get(str(annotation.get("category_id")), {}).get("skeleton") or ()
     image_id = str(annotation["image_id"])
     require(image_id in images, f"no image has the id {image_id}")
     edges = [(int(a) - 1, int(b) - 1) for a, b in skeleton]
-    return Record(line, str(images[image_id]["file_name"]), as_shape(pairs), edges)
+    return Record(line, str(images[image_id]["file_name"]), as_shape(pairs), edges, covered=covered)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ...support.arrays import Points
+from ...support.arrays import Array, Points
 from ...support.errors import FacefitError, require
 from ...support.limits import MAX_COORDINATE, MAX_POINTS
 
@@ -34,6 +34,8 @@ class Record:
     """Takes the points with the picture's width and height, for formats that depend on them."""
     names: tuple[str, ...] = ()
     """Of the points, where a file gives them names and chooses their order itself."""
+    covered: Array | None = None
+    """Which points are placed although something lies in front of them, if the format says."""
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,11 @@
+import json
 import shutil
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
+from generated import kite
 
 from facefit.app.window.annotator.document import Document, Marks
 from facefit.app.window.preferences import Preferences, load_preferences
@@ -92,3 +95,21 @@ def test_the_first_settings_file_opens_whole(tmp_path):
         "pictures",
     )
     assert load_preferences() == (stored, "")
+
+
+def test_hidden_points_wait_to_be_placed_and_an_edit_keeps_what_is_covered(tmp_path):
+    image, points = kite(0)
+    cv2.imwrite(str(tmp_path / "a.png"), image)
+    keypoints = np.column_stack([points, [0, 0, 1, *[2] * 7]]).ravel().tolist()
+    images, records = [{"id": 1, "file_name": "a.png"}], [{"image_id": 1, "keypoints": keypoints}]
+    (tmp_path / "a.json").write_text(json.dumps({"images": images, "annotations": records}))
+    (page,) = Document.read(tmp_path).pages
+    page.open(image)
+    assert page.n_waiting == 2
+    page.change(Marks(np.vstack([points[:1], page.marks.points[1:]])))
+    (page,) = Document.read(tmp_path).pages
+    page.open(image)
+    assert page.n_waiting == 1
+    page.change(Marks.given(points))
+    (edit,) = read_dataset([tmp_path]).annotations
+    assert edit.is_edit and not page.n_waiting and np.flatnonzero(edit.record.covered) == [2]
