@@ -31,7 +31,7 @@ benchmark: .venv/dev
 
 model: .venv/app
 	$(BIN)/facefit train "$(FACEFIT_DATA)/faces/train" --out models/face68.npz --seed 0 --force \
-		--licence "Non-commercial use only: trained on 300-W"
+		--licence "Non-commercial use only: trained on 300-W, and on AFLW with MERL-RAV's labels"
 
 # As root on Debian or Ubuntu, install what Qt lacks. Anyone else is told the command.
 qt-libraries: .venv/app

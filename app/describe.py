@@ -22,6 +22,7 @@ def describe_model(model: Model) -> dict[str, str]:
             f"{len(scheme.mirror_pairs)} mirror pairs"
         ),
         "Detector": "dlib's face detector" if model.detector is None else "its own",
+        "Views": "from profile to profile" if model.side_views else "from the front",
         "Shape": f"{model.shape.n_modes} modes, {shape_share:.1%} of the variance",
         "Texture": (
             f"{texture.pca.n_modes} modes, {texture.mesh.width}×{texture.mesh.height} pixels"

@@ -1,37 +1,38 @@
 """The error on the test faces, with every system started from the same detections."""
 
 import numpy as np
-from data import CACHE, annotations
+from data import CACHE, FRONTAL_SETS, annotations
 from rivals import STOCK_PREDICTOR, ask, digest
 
 from facefit.app.drawing.chart import render_chart
 from facefit.app.drawing.report import cumulative_chart
 from facefit.app.qt import start_qt
 from facefit.core import Box
-from facefit.core.detection.detector import build_detector
+from facefit.core.detection.building import build_detector
 from facefit.core.fitting.methods import Method
 from facefit.core.media.images import read_image, write_image
-from facefit.core.tracking.attempt import attempt
+from facefit.core.model.scheme import FAILURE
+from facefit.core.tracking.stills import fit_detection
 from facefit.core.training.detection import matching_detection
-from facefit.core.training.evaluation import FAILURE
 
 
 def tables(model):
     detector, tested, training = (
         build_detector(model),
         annotations("faces/test/lfpw"),
-        annotations("faces/train"),
+        [item for name in FRONTAL_SETS for item in annotations(f"faces/train/{name}")],
     )
     matches = [
         matching_detection(detector, read_image(item.image), item.points(), square=False)
         for item in tested
     ]
     found = [item for item, match in zip(tested, matches, strict=True) if match]
-    boxes, starts = zip(*filter(None, matches), strict=True)
+    detections = [match for match in matches if match]
+    boxes = [detection.box for detection in detections]
     fits = {
         str(method): [
-            attempt(model, method, read_image(item.image), start).fit.points
-            for item, start in zip(found, starts, strict=True)
+            fit_detection(model, method, read_image(item.image), detection).fit.points
+            for item, detection in zip(found, detections, strict=True)
         ]
         for method in Method
     }
@@ -43,7 +44,7 @@ def tables(model):
     }
     cache = CACHE / f"dlib-{digest(taught['train_points'])}.dat"
     # menpofit expects a box tight around the landmarks, so it gets the one around our start.
-    tight = [Box.around(start.apply(model.shape.mean)) for start in starts]
+    tight = [Box.around(detection.start.apply(model.shape.mean)) for detection in detections]
     answers = {
         "dlib, retrained": ask(
             "dlib", "stills", **job, **taught, mirror=model.scheme.mirror_order, cache=str(cache)

@@ -14,6 +14,8 @@ from facefit.core.media.video_file import VideoFile
 
 CACHE = Path(__file__).parent / ".cache"
 FAST = ("aam", "asm")
+FRONTAL_SETS = ("afw", "helen", "lfpw")
+"""The training folders in which every point is labelled, which the peers need."""
 RATE, N_FRAMES, NOISE = 30, 40, 4
 
 
@@ -36,7 +38,7 @@ def frames_of(clip):
 def still_faces(validation=False):
     """Every 18th test face; or, for choosing settings, every 16th face of the validation split."""
     if validation:
-        folders = (annotations(f"faces/train/{name}") for name in ("afw", "helen", "lfpw"))
+        folders = (annotations(f"faces/train/{name}") for name in FRONTAL_SETS)
         chosen = [item for folder in folders for item in folder[9::10]][::16]
     else:
         chosen = annotations("faces/test/lfpw")[::18]

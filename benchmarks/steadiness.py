@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 from facefit.core import Tracker
 from facefit.core.geometry.pose import Pose
 from facefit.core.model.face68 import FACE68
-from facefit.core.tracking.attempt import attempt
+from facefit.core.tracking.attempt import FrameFitter
 
 SETTLING = 5
 
@@ -42,7 +42,9 @@ def on_moving_stills(model, method, faces):
                 row[f"jitter, {name}{label}"] = jitter(tracked, truths, FACE68.error_unit(truths))
                 row[f"error, {name}{label}"] = np.nanmean(FACE68.point_errors(tracked, truths))
         starts = ((frame, model.shape.pose_of(truth)) for _, frame, truth in frames)
-        full = np.array([attempt(model, method, *start).fit.points for start in starts])
+        full = np.array(
+            [FrameFitter.of(model, method, f).attempt(pose).fit.points for f, pose in starts]
+        )
         row["error, motion, fitted from the true pose"] = FACE68.point_errors(full, truths).mean()
         row["roll error"] = roll_error(model, method, image, points)
         rows.append(row)

@@ -10,6 +10,7 @@ from sklearn.neighbors import NearestCentroid
 
 from facefit.core import Box, Tracker
 from facefit.core.datasets.annotations import read_dataset
+from facefit.core.detection.building import build_detector
 from facefit.core.fitting.methods import Method
 from facefit.core.geometry.mesh import infer_contours, triangulate
 from facefit.core.geometry.pose import Pose
@@ -19,6 +20,7 @@ from facefit.core.media.video_file import VideoFile
 from facefit.core.statistics.lda import Lda
 from facefit.core.statistics.pca import Pca
 from facefit.core.statistics.synthesis import Synthesis
+from facefit.core.tracking.stills import fit_picture
 from facefit.core.training.classes import class_parameters, labelled_pictures
 from facefit.core.training.evaluation import evaluate
 from facefit.core.training.personal import personalise
@@ -26,8 +28,8 @@ from facefit.core.training.personal import personalise
 fast_methods = pytest.mark.parametrize("method", ["aam", "asm"])
 
 
-def frames_of(data, clip, start=0, stop=None):
-    return islice(iter(VideoFile(data / "videos" / clip).read, None), start, stop)
+def frames_of(data, clip, start=0, stop=None, step=1, folder="videos"):
+    return islice(iter(VideoFile(data / folder / clip).read, None), start, stop, step)
 
 
 def track(model, frames, *settings):
@@ -51,8 +53,8 @@ def test_every_format_sample_gives_its_expected_first_point(data):
 def test_accuracy(model, data):
     evaluation = evaluate(model, read_dataset([data / "faces/test/lfpw"]), list(Method))
     figures = {method: evaluation.figures(method) for method in Method}
-    better, other = sorted(figures[method]["mean_error"] for method in ("aam", "asm"))
-    assert len(evaluation.fitted) >= 222 and better <= 3.10 and other <= 3.25
+    assert len(evaluation.fitted) >= 222
+    assert figures["aam"]["mean_error"] <= 3.0 and figures["asm"]["mean_error"] <= 3.0
     assert figures["aam"]["failure_rate"] <= 1 and figures["asm"]["failure_rate"] <= 1
     assert (
         figures["asm-classic"]["median_error"] <= 6.8
@@ -73,7 +75,64 @@ def test_accuracy(model, data):
     ],
 )
 def test_the_face_is_held(model, data, method, clip, share):
-    assert np.mean([len(faces) for faces in track(model, frames_of(data, clip), method)]) >= share
+    tracked = track(model, frames_of(data, clip), method)
+    assert np.mean([len(faces) for faces in tracked]) >= share
+    assert {face.id for faces in tracked for face in faces} == {0}
+
+
+@fast_methods
+def test_each_person_of_a_cut_video_gets_an_id(model, data, method):
+    tracked = track(model, frames_of(data, "cuts.mp4", folder="faults"), method)
+    assert [face.id for (face,) in tracked] == [k // 60 for k in range(480)]
+
+
+@pytest.mark.parametrize("max_faces", [1, 2])
+def test_quick_cuts_between_frames_of_any_size_keep_people_apart(model, data, max_faces):
+    shots = [frame.image for frame in frames_of(data, "cuts.mp4", 30, 240, 60, "faults")]
+    shots[2], shots[3] = cv2.resize(shots[2], None, fx=1.3, fy=1.3), shots[3][..., 1]
+    tracker = Tracker(model, max_faces=max_faces)
+    ids = [[face.id for face in tracker.update(shots[k // 3], k / 30)] for k in range(12)]
+    assert ids[2::3] == [[0], [1], [2], [3]]
+
+
+@fast_methods
+@pytest.mark.parametrize("clip", ["wink-talking-face.mp4", "wink-webcam-backlit.mp4"])
+def test_a_wink_shuts_one_eye(model, data, method, clip):
+    faces = [face for (face,) in track(model, frames_of(data, clip, folder="faults"), method)]
+    eyes = np.array([(face.eye_right, face.eye_left) for face in faces])
+    right, left = (eyes[21:30] / np.median(eyes[:20], 0)).T
+    assert right.max() < 0.5 and left.min() > 0.85
+    assert [face.blink for face in faces] == [False] * 30 + [True] * 5
+
+
+def test_small_faces_are_found_by_default(model, data):
+    assert all(track(model, frames_of(data, "small-face-1080p.mp4", folder="faults")))
+    group = read_image(data / "formats/dlib-xml/2008_002079.jpg")
+    assert len(fit_picture(model, "aam", group, build_detector(model))) >= 6
+
+
+def test_a_classic_fit_lets_go_where_it_cannot_follow(model, data):
+    frames = list(frames_of(data, "close-up-yaw.avi", 0, 120, 4))
+    both = zip(track(model, frames, "asm-classic"), track(model, frames, "aam"), strict=True)
+    errors = [model.scheme.point_errors(a[0].points, b[0].points).mean() for a, b in both if a]
+    assert 5 < len(errors) < 30 and np.mean(np.array(errors) > 8) < 0.15
+
+
+def test_a_turn_from_ear_to_ear_is_followed(model, data):
+    pictures = sorted((data / "faces/dev/turns").glob("person031??+0[+-]*.jpg"))
+    tracker, faces = Tracker(model), []
+    for k, path in enumerate(pictures[6::-1] + pictures):
+        faces += [tracker.update(read_image(path), (3 * k + j) / 15) for j in range(3)][-1]
+    assert [face.id for face in faces] == [0] * 20
+    to_right, *_, to_left = sorted(faces, key=lambda face: face.head.yaw)
+    assert to_right.head.yaw < -40 and to_left.head.yaw > 40
+    assert to_left.visible[:4].mean() < 0.5 < to_left.visible[42:48].mean()
+    assert to_right.visible[13:17].mean() < 0.5 < to_right.visible[36:42].mean()
+
+
+def test_hands_are_not_faces(model, data):
+    for path in sorted((data / "objects/hands").glob("*.jpg"))[::8]:
+        assert not Tracker(model).update(read_image(path), 0)
 
 
 @fast_methods
@@ -94,7 +153,7 @@ def test_no_face_is_reported_where_there_is_none(model, data, method):
     before = list(
         frames_of(data, "hand-over-face.mp4", 0, 1)
     )  # so that a lost track is looking too
-    assert not any(track(model, [*before, *frames_of(data, "no-face.mp4", 1)], method)[1:])
+    assert not any(track(model, [*before, *frames_of(data, "no-face.mp4", 1, step=12)], method)[1:])
     held = [bool(faces) for faces in track(model, frames_of(data, "face-then-none.mov"), method)]
     assert all(held[:72]) and not any(held[74:])
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from ...core.datasets.annotations import annotated_points
 from ...core.datasets.formats import pts
 from ...core.datasets.pairing import PtsNames
-from ...core.detection.detector import build_detector
+from ...core.detection.building import build_detector
 from ...core.geometry.box import Box
 from ...core.inspection.traced_fit import Inspection, Scene
 from ...core.media.images import count_pages, images_in, read_image

@@ -39,7 +39,6 @@ class TrackingOptions:
         typer.Option(
             parser=lambda text: float(Fraction(text)) if "/0" not in str(text) else 0.0,
             metavar="SHARE",
-            show_default=str(Fraction(DEFAULTS.min_size).limit_denominator()),
             help="The smallest face to find, as a share of the frame's height.",
         ),
     ] = DEFAULTS.min_size

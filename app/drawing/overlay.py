@@ -1,15 +1,18 @@
 """What is drawn over a tracked frame."""
 
 from collections.abc import Collection, Sequence
-from itertools import cycle
+from itertools import cycle, pairwise
 from typing import Any
 
 import cv2
 import numpy as np
 
 from ...core.geometry.box import Box
+from ...core.geometry.mesh import edges_of
 from ...core.measures import measures_of
 from ...core.measures.measure import Measure
+from ...core.measures.visibility import IN_VIEW
+from ...core.model.model import Model
 from ...core.support.arrays import Image
 from ...core.tracking.face import Face
 from ...core.tracking.result import Result
@@ -19,6 +22,7 @@ from .sketch import Sketch, Viewport, bounds_of, painting
 
 SYNTHETIC = "SYNTHETIC · drawn by the model"
 _MESH = "#70ffffff"
+FADED = 0.25
 
 
 def draw_overlays(
@@ -32,14 +36,7 @@ def draw_overlays(
         colour, box = FACES[face.id % len(FACES)], Box.around(face.points)
         # Marks shrink on a small face, so that they do not hide it.
         size = float(np.clip(box.width * sketch.viewport.zoom / sketch.weight / 170, 0.55, 1.15))
-        if Overlay.MESH in overlays:
-            sketch.lines(
-                face.points[result.model.edges], _MESH, 1 / max(sketch.weight, 1), halo=False
-            )
-        if Overlay.CONTOURS in overlays:
-            sketch.contours(face.points, result.model.scheme.contours, colour, 1.4 * size)
-        if Overlay.LANDMARKS in overlays:
-            sketch.dots(face.points, WHITE, 2.1 * size)
+        _draw_shape(sketch, result.model, face, overlays, colour, size)
         if Overlay.BOX in overlays:
             sketch.outline(face.box.corners, YELLOW, dashed=True)
         words = [f"#{face.id}"] if result.settings.max_faces > 1 else []
@@ -49,6 +46,26 @@ def draw_overlays(
             sketch.label(
                 np.array([box.centre[0], box.y - 0.08 * box.height]), "  ".join(words), colour
             )
+
+
+def _draw_shape(
+    sketch: Sketch, model: Model, face: Face, overlays: Collection[str], colour: str, size: float
+) -> None:
+    """The mesh, contours and landmarks. Those that are not in view are faded."""
+    points = face.points
+    hidden = np.zeros(len(points), bool) if face.visible is None else face.visible < IN_VIEW
+    if Overlay.MESH in overlays:
+        edges = edges_of(model.appearance.texture.mesh.facing(points))
+        sketch.lines(points[edges], _MESH, 1 / max(sketch.weight, 1), halo=False)
+    pairs = np.array(
+        [p for contour in model.scheme.contours for p in pairwise(contour)], int
+    ).reshape(-1, 2)
+    for faded, opacity in ((True, FADED), (False, 1.0)):
+        sketch.painter.setOpacity(opacity)
+        if Overlay.CONTOURS in overlays:
+            sketch.lines(points[pairs[hidden[pairs].any(1) == faded]], colour, 1.4 * size)
+        if Overlay.LANDMARKS in overlays:
+            sketch.dots(points[hidden == faded], WHITE, 2.1 * size)
 
 
 def _draw_measures(sketch: Sketch, face: Face, measures: Sequence[Measure[Any]]) -> list[str]:

@@ -8,9 +8,9 @@ import numpy as np
 
 from ...core.geometry.box import Box
 from ...core.media.images import read_image, write_image
-from ...core.model.scheme import Scheme
+from ...core.model.scheme import FAILURE, Scheme
 from ...core.support.arrays import Array, Image
-from ...core.training.evaluation import FAILURE, Evaluation, Outcome
+from ...core.training.evaluation import Evaluation, Outcome
 from .chart import Chart, Series, render_chart
 from .colours import DARK, GREEN
 from .sketch import Sketch, Viewport, blank, painting
@@ -39,22 +39,28 @@ def cumulative_chart(errors: Mapping[str, Array]) -> Chart:
 def write_report(evaluation: Evaluation, folder: Path) -> None:
     """Write the files of `report_paths`. The worst fits are those of the first method."""
     curve, landmarks, worst = report_paths(folder)
-    errors = {method: evaluation.point_errors(method) for method in evaluation.methods}
-    write_image(curve, render_chart(cumulative_chart({m: e.mean(1) for m, e in errors.items()})))
-    series = [Series(m, np.arange(e.shape[1]), e.mean(0), "steps") for m, e in errors.items()]
+    errors = {method: evaluation.errors(method) for method in evaluation.methods}
+    by_point = {
+        m: np.ma.masked_invalid(evaluation.point_errors(m)).mean(0).filled(np.nan) for m in errors
+    }
+    write_image(curve, render_chart(cumulative_chart(errors)))
+    series = [Series(m, np.arange(len(e)), e, "steps") for m, e in by_point.items()]
     write_image(landmarks, render_chart(Chart("Mean error (%)", series, "Landmark")))
     method, fitted = evaluation.methods[0], evaluation.fitted
-    order = np.argsort(-errors[method].mean(1))[:N_WORST]
-    tiles = [
-        _tile(evaluation.model.scheme, fitted[k], method, errors[method][k].mean()) for k in order
-    ]
+    order = np.argsort(-errors[method])[:N_WORST]
+    tiles = [_tile(evaluation.model.scheme, fitted[k], method, errors[method][k]) for k in order]
     write_image(worst, contact_sheet(tiles, 4))
 
 
 def _tile(scheme: Scheme, outcome: Outcome, method: str, error: float) -> Image:
     surface, path = blank(SIDE, SIDE, DARK.stage), outcome.annotation.image
     with painting(surface) as painter:
-        sketch = Sketch(painter, Viewport(around(outcome.truth, 0.2), Box(0, 0, SIDE, SIDE)))
+        sketch = Sketch(
+            painter,
+            Viewport(
+                around(outcome.truth[~np.isnan(outcome.truth[:, 0])], 0.2), Box(0, 0, SIDE, SIDE)
+            ),
+        )
         sketch.picture(read_image(path))
         draw_shape(sketch, scheme, outcome.truth, GREEN, faint=True)
         draw_shape(sketch, scheme, outcome.fits[method])

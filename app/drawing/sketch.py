@@ -84,8 +84,10 @@ class Sketch:
         halo: bool = True,
         dashed: bool = False,
     ) -> None:
-        """Draw `(n, 2, 2)` segments."""
-        lines = [QLineF(*ends) for ends in self._placed(segments).reshape(-1, 4).tolist()]
+        """Draw `(n, 2, 2)` segments, but for those with an end that is NaN."""
+        ends = segments.reshape(-1, 2, 2)
+        ends = ends[~np.isnan(ends).any((1, 2))]
+        lines = [QLineF(*line) for line in self._placed(ends).reshape(-1, 4).tolist()]
         for ink, extra in (
             ((HALO, 0.8 if dashed else 1.6), (colour, 0.0)) if halo else ((colour, 0.0),)
         ):

@@ -17,6 +17,8 @@ from ...core.tracking.settings import DEFAULTS, Settings
 from ..overlays import DEFAULT_OPACITY, DEFAULT_OVERLAYS
 
 THEMES = ("system", "light", "dark")
+FIRST_MIN_SIZE = 1 / 6
+"""What 0.1.0 stored for its default. The slider cannot give it, so it was nobody's choice."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ def load_preferences() -> tuple[Preferences, str]:
         stored: dict[str, Any] = parse_json(read_text(path))
     except (FacefitError, OSError):
         stored, damaged = {}, True
+    if stored.get("min_size") == FIRST_MIN_SIZE:
+        del stored["min_size"]
     for key in stored.keys() & asdict(preferences).keys():
         try:
             preferences = replace(

@@ -10,7 +10,8 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from ...core.detection.detector import Detector, build_detector
+from ...core.detection.building import build_detector
+from ...core.detection.detector import Detector
 from ...core.media.images import IMAGE_SUFFIXES
 from ...core.model.model import Model
 from ...core.support.errors import FacefitError

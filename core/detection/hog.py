@@ -1,10 +1,11 @@
 """dlib's HOG detector, which proposes boxes."""
 
 import copy
-from collections.abc import Iterator
-from contextlib import contextmanager
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 
@@ -12,7 +13,7 @@ from ..geometry.box import Box
 from ..geometry.pyramid import to_grey
 from ..support.arrays import Array, Image
 from ..support.errors import FacefitError
-from .sizes import MIN_SIZE, check_min_size
+from .sizes import USUAL_SIZE, check_min_size
 
 WINDOW = 80
 """The side of the smallest box that dlib finds, in pixels."""
@@ -39,34 +40,69 @@ class HogDetector:
         If `min_size` is out of range; or, at the first scan, if `weights` are damaged.
     """
 
-    def __init__(self, weights: Array | None = None, min_size: float = MIN_SIZE) -> None:
+    def __init__(self, weights: Array | None = None, min_size: float = USUAL_SIZE) -> None:
         check_min_size(min_size)
-        self._weights = None if weights is None else weights.tobytes()
+        self._filters = Filters([weights])
         self.min_size = min_size
 
     def detect(self, frame: Image) -> list[Box]:
         """The boxes in a `uint8` grey, BGR or BGRA frame, in pixels, the largest first."""
-        return self.scan(to_grey(frame), WINDOW / (self.min_size * frame.shape[0]))
+        found = self._filters.scan(to_grey(frame), WINDOW / (self.min_size * frame.shape[0]), 0.0)
+        return sorted((proposal.box for proposal in found), key=lambda box: -box.area)
 
-    def scan(self, image: Image, zoom: float) -> list[Box]:
-        """Search an image resized by `zoom`. In colour this is slower, and finds a little more."""
+
+class Proposal(NamedTuple):
+    """A box, its score, which dlib itself accepts above 0, and which filter gave it."""
+
+    box: Box
+    score: float
+    filter: int
+
+
+class Filters:
+    """HOG filters that share one scan. `None` stands for dlib's own, for faces from the front."""
+
+    def __init__(self, weights: Sequence[Array | None]) -> None:
+        self._weights = [None if array is None else array.tobytes() for array in weights]
+
+    def scan(
+        self, image: Image, zoom: float, threshold: float, which: slice = slice(None)
+    ) -> list[Proposal]:
+        """Search an image resized by `zoom`, with some or all of the filters.
+
+        In colour this is slower, and finds a little more.
+        """
+        import dlib
+
         height, width = image.shape[:2]
-        zoom = min(zoom, MAX_ZOOM, (MAX_SCAN_PIXELS / (width * height)) ** 0.5)
+        zoom = min(zoom, max_zoom(image))
         if min(width, height) * zoom < WINDOW / 2:
             return []
-        # Averaging is only worth its time where interpolation would skip pixels.
-        method = cv2.INTER_AREA if zoom < 0.4 else cv2.INTER_LINEAR
-        scanned = cv2.resize(
-            image[..., :3] if image.ndim == 3 else image,
-            None,
-            fx=zoom,
-            fy=zoom,
-            interpolation=method,
-        )
-        with _pool(self._weights).borrowed() as scanner:
-            found = [(r.left(), r.top(), r.width(), r.height()) for r in scanner(scanned, 0)]
-        boxes = [Box(*(value / zoom for value in box)) for box in found]
-        return sorted(boxes, key=lambda box: -box.area)
+        scanned = resized(image[..., :3] if image.ndim == 3 else image, zoom)
+        numbers = range(len(self._weights))[which]
+        with ExitStack() as stack:
+            scanners = [stack.enter_context(_pool(self._weights[k]).borrowed()) for k in numbers]
+            found = dlib.fhog_object_detector.run_multiple(scanners, scanned, 0, threshold)
+        return [
+            Proposal(
+                Box(*(v / zoom for v in (r.left(), r.top(), r.width(), r.height()))),
+                score,
+                numbers[k],
+            )
+            for r, score, k in zip(*found, strict=True)
+        ]
+
+
+def max_zoom(image: Image) -> float:
+    """The most that an image is enlarged by for a scan."""
+    return min(MAX_ZOOM, math.sqrt(MAX_SCAN_PIXELS / (image.shape[0] * image.shape[1])))
+
+
+def resized(image: Image, zoom: float) -> Image:
+    """An image at another size."""
+    # Averaging is only worth its time where interpolation would skip pixels.
+    method = cv2.INTER_AREA if zoom < 0.4 else cv2.INTER_LINEAR
+    return cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=method)
 
 
 class _Pool:
@@ -89,14 +125,14 @@ class _Pool:
             self._idle.append(scanner)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=12)
 def _pool(weights: bytes | None) -> _Pool:
     """Building a detector holds the GIL for a third of a second. Copying one takes no time."""
     import dlib
 
     if weights is None:
         return _Pool(dlib.get_frontal_face_detector())
-    prototype = dlib.simple_object_detector.__new__(dlib.simple_object_detector)
+    prototype = dlib.fhog_object_detector.__new__(dlib.fhog_object_detector)
     try:
         prototype.__setstate__((weights,))  # dlib's own serialisation: nothing is unpickled
     except (RuntimeError, MemoryError, ValueError) as error:

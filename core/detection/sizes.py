@@ -2,8 +2,10 @@
 
 from ..support.errors import require
 
-MIN_SIZE = 1 / 6
-"""As a share of the frame's height."""
+USUAL_SIZE = 1 / 6
+"""The smallest that every search looks for, as a share of the frame's height."""
+MIN_SIZE = 0.05
+"""The smallest that is looked for now and then, while a place is free."""
 
 
 def check_min_size(min_size: float) -> None:

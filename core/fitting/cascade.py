@@ -63,7 +63,7 @@ class Cascade:
     def __init__(self, shape: ShapeModel, levels: Sequence[Level]) -> None:
         self._shape = shape
         self._predictors = [Predictor(shape, level) for level in levels]
-        self._bounds = LIMIT * shape.pca.sigmas
+        self._bounds = LIMIT * shape.spreads
         self._modes = modes_at(shape, np.eye(shape.n_points))
         self._no_params = read_only(np.zeros(shape.n_modes))
         self.n_modes = shape.n_modes
@@ -77,7 +77,8 @@ class Cascade:
         trace: list[Step] | None = None,
     ) -> Fit:
         """See `Fitter`."""
-        state, bounds = make_state(start, self._no_params), self._bounds
+        params = self._no_params if options.start_params is None else options.start_params
+        state, bounds = make_state(start, params), self._bounds
         if options.n_modes is not None:
             bounds = bounds * (np.arange(len(bounds)) < options.n_modes)
         for index, predictor in enumerate(self._predictors):

@@ -60,7 +60,7 @@ class Predictor:
     def __init__(self, shape: ShapeModel, level: Level) -> None:
         require(shape.n_modes <= MAX_MODES, f"a shape model has at most {MAX_MODES} modes")
         self.level, self.view = level, level.layout.view(shape)
-        self._sigmas, self._network = shape.pca.sigmas, level.network.arrays
+        self._sigmas, self._network = shape.spreads, level.network.arrays
 
     def respond(self, features: Array, state: Array) -> tuple[Array, Array]:
         """See `evaluate`."""

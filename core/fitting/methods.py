@@ -13,3 +13,5 @@ class Method(StrEnum):
 
 
 DEFAULT_METHOD = Method.AAM
+FAST_METHODS = (Method.AAM, Method.ASM)
+"""The others are the textbook pair."""

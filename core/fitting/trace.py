@@ -16,7 +16,7 @@ class Fit(NamedTuple):
     points: Points
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FitOptions:
     """Limits on a fit. `None` keeps what the method was trained for."""
 
@@ -25,6 +25,12 @@ class FitOptions:
     """Which levels run, counted from the coarsest."""
     max_steps: int | None = None
     """The most steps at each level."""
+    start_params: Array | None = None
+    """The shape that a fast fitter starts from, if not the mean. The classic ones ignore it."""
+
+    def unlimited(self) -> "FitOptions":
+        """The same start, without the limits."""
+        return FitOptions(start_params=self.start_params)
 
     def uses(self, level: int) -> bool:
         """Whether a level runs."""

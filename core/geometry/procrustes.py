@@ -9,15 +9,19 @@ MAX_ROUNDS = 50
 TOLERANCE = 1e-10
 
 
-def poses_onto(mean: Points, shapes: Array) -> tuple[Array, Array]:
-    """The complex factor and shift that carry a centred `mean` onto `(..., n, 2)` shapes."""
-    reference, numbers = as_complex(mean), as_complex(shapes)
-    return numbers @ reference.conj() / np.vdot(reference, reference).real, numbers.mean(-1)
+def poses_onto(mean: Points, shapes: Array, width_weight: float = 1.0) -> tuple[Array, Array]:
+    """The complex factor and shift that carry a centred `mean` onto `(..., n, 2)` shapes.
+
+    With a `width_weight` below 1, size and angle are taken more from the mean's height than from
+    its width, so that an object keeps its size as it turns sideways.
+    """
+    reference, numbers = as_complex(mean * (width_weight, 1)), as_complex(shapes)
+    return numbers @ reference.conj() / np.vdot(reference, as_complex(mean)), numbers.mean(-1)
 
 
-def align_to(mean: Points, shapes: Array) -> Array:
+def align_to(mean: Points, shapes: Array, width_weight: float = 1.0) -> Array:
     """Undo each shape's pose, which puts it in the tangent space of a centred `mean`."""
-    factors, shifts = poses_onto(mean, shapes)
+    factors, shifts = poses_onto(mean, shapes, width_weight)
     return as_points((as_complex(shapes) - shifts[..., None]) / factors[..., None])
 
 

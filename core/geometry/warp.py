@@ -45,6 +45,11 @@ def barycentric_maps(vertices: Points, triangles: Array) -> Array:
     return np.where(has_area[:, None, None], np.stack([alpha, beta, gamma], 1), (0.0, 0.0, -1.0))
 
 
+def _signed_areas(corners: Array) -> Array:
+    first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+    return np.asarray(first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0])
+
+
 @kernel
 def _cover(maps: Array, bounds: Array, owners: Array) -> None:
     """Write, for each pixel, the triangle in which none of its three weights is negative."""
@@ -132,6 +137,13 @@ class WarpMesh:
     def inside(self) -> Array:
         """The flat indices of the pixels in the mesh."""
         return np.flatnonzero(self.mask)
+
+    def facing(self, target: Points) -> Array:
+        """The triangles that keep their side up when the vertices move to `target`."""
+        before, after = (
+            _signed_areas(points[self.triangles]) for points in (self.vertices, target)
+        )
+        return np.asarray(self.triangles[before * after > 0])
 
     def flatten(self, picture: Array) -> Array:
         """The values of a `(height, width, ...)` picture inside the mesh, as one vector."""

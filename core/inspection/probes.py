@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..fitting.methods import DEFAULT_METHOD
-from ..fitting.trace import DEFAULT_OPTIONS, FitOptions
 from ..fitting.views import N_POSE, pose_change
 from ..geometry.pose import Pose
 from ..support.arrays import Array, Points
-from ..tracking.attempt import START_CONFIDENCE, Attempt, converge
+from ..tracking.attempt import START_CONFIDENCE, FrameFitter
 from .traced_fit import Inspection
 
 BASIN_CELLS = 21
@@ -33,23 +32,17 @@ def goal(inspection: Inspection) -> Points | None:
     scene, model = inspection.scene, inspection.model
     if scene.truth is not None:
         return scene.truth
-    fitter = model.fitter(DEFAULT_METHOD)
-
-    def fit_from(start: Pose, options: FitOptions = DEFAULT_OPTIONS, /) -> Attempt:
-        pyramid = scene.pyramid(start)
-        fit = fitter.fit(pyramid, start, options)
-        return Attempt(
-            pyramid, start, fit, model.confidence_model.confidence(pyramid, fit), options
-        )
-
+    fitter = FrameFitter(model, DEFAULT_METHOD, scene.pyramid)
     around = scene.first_start or scene.start
     offsets = np.linspace(-GOAL_REACH, GOAL_REACH, GOAL_CELLS).tolist()
     grid = [around.after(Pose(x, y)) for x in offsets for y in offsets]
     for starts in ([around], [inspection.fit.pose, scene.start], grid):
-        best = max((converge(fit_from, start) for start in starts), key=lambda a: a.confidence)
+        best = max((fitter.converge(start) for start in starts), key=lambda a: a.confidence)
         if best.confidence >= SURE:
             break
-    return fit_from(best.fit.pose).fit.points if best.confidence >= START_CONFIDENCE else None
+    if best.confidence < START_CONFIDENCE:
+        return None
+    return fitter.attempt(best.fit.pose, fitter.view_of(best)).fit.points
 
 
 def basin(inspection: Inspection, target: Points) -> Iterator[Array]:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..fitting.methods import FAST_METHODS
 from ..fitting.trace import DEFAULT_OPTIONS, Fit, FitOptions, Step
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
@@ -53,7 +54,9 @@ class Inspection:
     def steps(self) -> list[Step]:
         """The start, then every step tried."""
         shape, start = self.model.shape, self.scene.start
-        steps = [Step(START_LEVEL, Fit(start, np.zeros(shape.n_modes), start.apply(shape.mean)))]
+        params = self.options.start_params if self.method in FAST_METHODS else None
+        params = np.zeros(shape.n_modes) if params is None else params
+        steps = [Step(START_LEVEL, Fit(start, params, start.apply(shape.instance(params))))]
         self.model.fitter(self.method).fit(self.pyramid, start, self.options, steps)
         return steps
 
@@ -75,7 +78,9 @@ class Inspection:
         """The error in per cent, where the truth is known."""
         truth = self.scene.truth
         return (
-            None if truth is None else float(self.model.scheme.point_errors(points, truth).mean())
+            None
+            if truth is None
+            else float(np.nanmean(self.model.scheme.point_errors(points, truth)))
         )
 
     @cached_property
@@ -89,7 +94,7 @@ class Inspection:
                 for i, f in enumerate(fits)
             ],
             "confidence": [
-                self.model.confidence_model.confidence(self.pyramid, fit) for fit in fits
+                self.model.assess(self.method, self.pyramid, fit).confidence for fit in fits
             ],
         }
         if self.scene.truth is not None:

@@ -14,6 +14,8 @@ _LISTED = (
     "openness:Mouth",
     "shape:Landmarks",
     "shape:Parameters",
+    "visibility:Visible",
+    "visibility:Covered",
 )
 """In the order of a CSV file's columns, which scripts rely on: a new measure goes last."""
 

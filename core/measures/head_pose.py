@@ -9,13 +9,15 @@ import cv2
 import numpy as np
 
 from ..geometry.intrinsics import Intrinsics
-from ..model.face68 import NOSE_TIP
+from ..model.face68 import FACE68, JAW, NOSE_TIP
 from ..model.model import Model
-from ..support.arrays import Array, Points
+from ..support.arrays import Array, Points, read_only
 from .measure import Column, Measure, Observation, Plot
 
 EYE_SPAN = 90.0
 """Millimetres between the outer eye corners, assumed for every face."""
+CHIN, BRIDGE = 8, 27
+_FIXED = read_only(np.array([k not in JAW or abs(k - CHIN) <= 2 for k in range(FACE68.n_points)]))
 
 
 class HeadPose(NamedTuple):
@@ -39,10 +41,21 @@ class HeadPose(NamedTuple):
 
 
 def head_pose(shape_3d: Array, points: Points, camera: Intrinsics) -> HeadPose | None:
-    """The pose that projects `shape_3d`, `(n_points, 3)` millimetres, nearest to `points`."""
-    found, turn, position = cv2.solvePnP(
-        shape_3d, points, camera.matrix(), None, flags=cv2.SOLVEPNP_SQPNP
+    """The pose that projects `shape_3d`, `(n_points, 3)` millimetres, nearest to `points`.
+
+    The jaw's landmarks lie on the outline, which slides sideways over the head as it turns. So a
+    first pose comes from the others, and then the jaw counts only by its height.
+    """
+    solve = partial(
+        cv2.solvePnP, cameraMatrix=camera.matrix(), distCoeffs=None, flags=cv2.SOLVEPNP_SQPNP
     )
+    found, turn, position = solve(shape_3d[_FIXED], points[_FIXED])
+    if not found:
+        return None
+    seen = (shape_3d @ cv2.Rodrigues(turn)[0].T + position.T) @ camera.matrix().T
+    expected, down = seen[:, :2] / seen[:, 2:], points[CHIN] - points[BRIDGE]
+    levelled = expected + np.outer((points - expected) @ down, down) / (down @ down + 1e-12)
+    found, turn, position = solve(shape_3d, np.where(_FIXED[:, None], points, levelled))
     if not found:
         return None
     r = cv2.Rodrigues(turn)[0].tolist()
@@ -63,7 +76,7 @@ class Head(Measure[HeadPose]):
     """The head's pose. A table has it under OpenFace's names, with the angles in radians."""
 
     name = "head"
-    plot = Plot("Head (°)", (-50.0, 50.0))
+    plot = Plot("Head (°)", (-90.0, 90.0))
 
     @classmethod
     def supports(cls, model: Model) -> bool:

@@ -18,6 +18,10 @@ class Observation(NamedTuple):
     points: Points
     timestamp: float
     camera: Intrinsics
+    size: float
+    """The object's, in pixels. It hardly changes as the object turns."""
+    hidden: Array | None
+    """`(n_points, 2)` logits: that each landmark is covered, and that it is turned away."""
 
 
 class Column(NamedTuple):
@@ -33,6 +37,10 @@ class Plot(NamedTuple):
 
     title: str
     y_range: tuple[float, float]
+
+
+FIT = Plot("Fit", (0.0, 1.0))
+"""It has the confidence too."""
 
 
 class Measure(ABC, Generic[_Value]):

@@ -1,5 +1,6 @@
 """How open the eyes and the mouth of a 68-point face are."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
@@ -10,9 +11,13 @@ from ..support.arrays import Points
 from ..support.lanes import kernel
 from .measure import Observation, Plot, Scalar
 
+NARROWEST = 0.8
+"""A turn narrows an eye or a mouth without opening it, so a width counts as at least this share of
+the mean face's."""
+
 
 @kernel
-def _aperture(points: Points, first: int, count: int) -> float:
+def _aperture(points: Points, first: int, count: int, least_width: float) -> float:
     """The mean gap across a clockwise ring of points, over the distance between its corners."""
     half = count // 2
     dx, dy = points[first + half, 0] - points[first, 0], points[first + half, 1] - points[first, 1]
@@ -20,12 +25,13 @@ def _aperture(points: Points, first: int, count: int) -> float:
     for i in range(1, half):
         upper, lower = points[first + i], points[first + count - i]
         gaps += (lower[1] - upper[1]) * dx - (lower[0] - upper[0]) * dy
-    return max(gaps / (half - 1) / (dx * dx + dy * dy + 1e-12), 0.0)
+    width = math.hypot(dx, dy)
+    return max(gaps / (half - 1) / (width * max(width, least_width) + 1e-12), 0.0)
 
 
-def openness(points: Points, ring: tuple[int, ...]) -> float:
+def openness(points: Points, ring: tuple[int, ...], least_width: float = 0.0) -> float:
     """The height of `LEFT_EYE`, `RIGHT_EYE` or `INNER_LIPS` over its width."""
-    return _aperture(points, ring[0], len(ring))
+    return _aperture(points, ring[0], len(ring), least_width)
 
 
 class _Openness(Scalar):
@@ -33,12 +39,17 @@ class _Openness(Scalar):
     unit = "height over width"
     plot = Plot("Open", (0.0, 0.6))
 
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        corners = model.shape.mean[list(self.ring[:: len(self.ring) // 2])]
+        self._least_width = NARROWEST * math.dist(*corners)
+
     @classmethod
     def supports(cls, model: Model) -> bool:
         return model.is_face68
 
     def update(self, seen: Observation) -> Callable[[], float]:
-        return partial(openness, seen.points, self.ring)
+        return partial(openness, seen.points, self.ring, self._least_width * seen.size)
 
 
 class LeftEye(_Openness):

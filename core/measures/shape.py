@@ -49,4 +49,4 @@ class Parameters(Measure[Array]):
 
 
 def _in_sigmas(shape: ShapeModel, points: Points) -> Array:
-    return read_only(shape.params_of(points) / shape.pca.sigmas)
+    return read_only(shape.params_of(points) / shape.spreads)

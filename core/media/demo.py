@@ -17,6 +17,8 @@ WIDTH, HEIGHT = 640, 480
 SECONDS = 12
 SIZE = 200
 """The object's size in the middle of its movement."""
+TURN, TURN_BEGINS = 0.62, 4.0
+"""How far the head turns, as a share of a side view, and from which second on."""
 N_PEOPLE, N_PICTURES = 6, 12
 _BACKDROP = np.array(
     [[(150, 128, 112), (170, 150, 132)], [(104, 84, 70), (126, 104, 88)]], np.uint8
@@ -57,12 +59,17 @@ def _draw_bust(image: Image, points: Points, pose: Pose, skin: Array) -> None:
 
     turn = np.linspace(0, 2 * np.pi, 48)
     circle = np.column_stack([np.cos(turn), np.sin(turn)])
-    body = Pose(pose.x, pose.y, pose.scale, pose.angle / 4)
+    ears = points[[0, 16]].mean(0) - pose.apply(np.array([[0.0, -0.25]]))[0]
+    body = Pose(pose.x + ears[0] / 2, pose.y, pose.scale, pose.angle / 4)
     fill(body.apply(circle * (1.2, 0.8) + (0, 1.42)), _SHIRT)
     fill(body.apply(circle * (0.31, 0.42) + (0, 0.4)), skin * 0.72)
-    temples = Pose.between(np.array([[-1.0, 0], [1, 0]]), points[[0, 16]])
-    fill(temples.apply(circle * (1.12, 1.05) + (0, -0.3)), _HAIR)
-    fill(np.vstack([points[:17], temples.apply(circle[:24] * (1, -0.92))]), skin * 0.97)
+    upright = pose.inverse().apply(points)
+    left, right = upright[:, 0].min(), upright[:, 0].max()
+    half, level = (right - left) / 2, upright[[0, 16], 1].mean()
+    skull = pose.after(Pose(left + half, level))
+    fill(skull.apply(circle * (half + 0.06, 0.52) + (0, -0.15)), _HAIR)
+    head = np.vstack([points, skull.apply(circle[:24] * (half, -0.46))])
+    fill(cv2.convexHull(head.astype(np.float32))[:, 0], skin * 0.97)
 
 
 def _expression(model: Model, shape: Points, *, blink: float, jaw: float) -> Points:
@@ -75,6 +82,20 @@ def _expression(model: Model, shape: Points, *, blink: float, jaw: float) -> Poi
     upper, lower = np.array(FACE68.lids).T
     shape[upper] += 0.9 * blink * (shape[lower] - shape[upper])
     return shape
+
+
+def _turn(seconds: float) -> float:
+    """From -1 to 1: one look to each side, which begins and ends at rest."""
+    phase = 2 * np.pi * np.clip((seconds - TURN_BEGINS) / (SECONDS - TURN_BEGINS), 0, 1)
+    return float(np.sin(phase) * (1 - np.cos(phase)) / 1.3)
+
+
+def _turned(model: Model, amount: float) -> Array:
+    """The shape parameters on the parabola through the front view and both side views."""
+    if len(model.side_views) != 2:
+        return np.zeros(model.shape.n_modes)
+    (one, other), share = (view.params for view in model.side_views), TURN * amount
+    return np.asarray(share * (one - other) / 2 + share**2 * (one + other) / 2)
 
 
 class Demo(Source):
@@ -98,6 +119,8 @@ class Demo(Source):
         )
         shape_params, texture_params = model.appearance.split(c)
         blink = float(np.exp(-(((seconds % 3 - 2) / 0.09) ** 2)))
+        shape_params, turn = model.shape.padded(shape_params), _turn(seconds)
+        shape_params += _turned(model, turn) - abs(turn) * model.shape.view_of(shape_params)
         shape = _expression(
             model, model.shape.instance(shape_params), blink=blink, jaw=max(wave[5], 0) ** 2
         )

@@ -7,12 +7,13 @@ LEFT_EYE = tuple(range(42, 48))
 """Each eye runs clockwise on screen: a corner, two upper points, a corner, two lower points."""
 INNER_LIPS = tuple(range(60, 68))
 EYE_CORNERS = (36, 45)
+NOSE_BRIDGE = tuple(range(27, 31))
 NOSE_TIP = 30
-RIGID = (*range(17, 37), 39, 42, 45, 48, 54)
-"""The points that stay nearly fixed on the head. The jaw's slide along the outline as it turns."""
+JAW = (*range(8), *range(9, 17))
+"""Without the chin. These slide along the outline as the head turns."""
 
 _OUTER_LIPS = tuple(range(48, 60))
-_LINES = (range(17), range(17, 22), range(22, 27), range(27, 31), range(31, 36))
+_LINES = (range(17), range(17, 22), range(22, 27), NOSE_BRIDGE, range(31, 36))
 _LOOPS = (RIGHT_EYE, LEFT_EYE, _OUTER_LIPS, INNER_LIPS)
 # Within each of these spans, the first point mirrors the last, the second the last but one...
 _SPANS = ((0, 16, 8), (17, 26, 5), (31, 35, 2), (36, 45, 4), (40, 47, 2), (48, 54, 3), (55, 59, 2))

@@ -1,8 +1,8 @@
 """What a model file's header holds, written down apart from the classes that use it.
 
-Each structure has the attributes of the class of its name. `field(name=...)` gives a key where it
-differs from the attribute, so a class can be renamed or reordered without changing any file. An
-array stands in the header as the name of a member of the archive.
+Each structure has the attributes of the class of its name. When an attribute is renamed,
+`msgspec.field(name=...)` keeps its key, so that no file changes. An array stands in the header as
+the name of a member of the archive.
 
 A new key needs a default. Any other change, including one to what the features mean, needs a new
 `VERSION` and an entry in `migrations.py`.
@@ -10,12 +10,12 @@ A new key needs a default. Any other change, including one to what the features 
 
 from typing import Annotated
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct
 
 from ..support.arrays import Array
 
 NAME = "facefit-model"
-VERSION = 1
+VERSION = 2
 
 Number = Annotated[float, Meta(gt=-1e300, lt=1e300)]
 Indices = tuple[int, ...]
@@ -61,6 +61,9 @@ class Pca(Stored):
 
 class ShapeModel(Stored):
     pca: Pca
+    spreads: Array
+    turns: Array
+    width_weight: Number
 
 
 class WarpMesh(Stored):
@@ -71,7 +74,7 @@ class WarpMesh(Stored):
 
 
 class TextureModel(Stored):
-    mesh: WarpMesh = field(name="frame")
+    mesh: WarpMesh
     pca: Pca
     lighting: tuple[Number, Number]
 
@@ -121,6 +124,12 @@ class ProfileLevel(Stored):
     precisions: Array
 
 
+class SideView(Stored):
+    params: Array
+    detector: Array
+    detector_start: Pose
+
+
 class Model(Stored):
     card: Card
     scheme: Scheme
@@ -134,4 +143,6 @@ class Model(Stored):
     detector_start: Pose
     box_start: Pose
     detector: Array | None = None
-    mean_shape_3d: Array | None = field(name="solid", default=None)
+    mean_shape_3d: Array | None = None
+    side_views: tuple[SideView, ...] = ()
+    knows_visibility: bool = False

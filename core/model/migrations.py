@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from ..support.arrays import Array
 from ..support.errors import require
 from . import file_format
@@ -10,7 +12,21 @@ from . import file_format
 Migration = Callable[[dict[str, Any], dict[str, Array]], None]
 """Changes a header's `model`, and the arrays that it names, in place."""
 
-MIGRATIONS: dict[int, Migration] = {}
+
+def _from_format_1(model: dict[str, Any], arrays: dict[str, Array]) -> None:
+    """Such a model saw objects only from the front, so it has no turns and no side views."""
+    variances = arrays[model["shape"]["pca"]["variances"]]
+    arrays["shape.spreads"], arrays["shape.turns"] = (
+        np.sqrt(abs(variances)),
+        np.empty((0, variances.size)),
+    )
+    model["shape"] |= {"spreads": "shape.spreads", "turns": "shape.turns", "width_weight": 1.0}
+    model["mean_shape_3d"] = model.pop("solid", None)
+    for combined in (model["appearance"], *(level["model"] for level in model["aam_classic"])):
+        combined["texture"]["mesh"] = combined["texture"].pop("frame")
+
+
+MIGRATIONS: dict[int, Migration] = {1: _from_format_1}
 """For each version but the newest, the step that leads to the next."""
 
 

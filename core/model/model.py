@@ -8,18 +8,21 @@ import numpy as np
 from ..fitting.aam_classic import AppearanceLevel, ClassicAam
 from ..fitting.asm_classic import ClassicAsm, ProfileLevel
 from ..fitting.cascade import Cascade
-from ..fitting.confidence import ConfidenceModel
+from ..fitting.confidence import Assessment, ConfidenceModel, logistic
 from ..fitting.level import Level
-from ..fitting.methods import Method
-from ..fitting.trace import Fitter
-from ..geometry.mesh import contour_neighbours, edges_of
+from ..fitting.methods import DEFAULT_METHOD, FAST_METHODS, Method
+from ..fitting.trace import DEFAULT_OPTIONS, Fit, FitOptions, Fitter
+from ..geometry.mesh import contour_neighbours
 from ..geometry.pose import Pose
+from ..geometry.pyramid import Pyramid
 from ..statistics.combined import CombinedModel
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array, check_array, freeze
 from ..support.errors import FacefitError, require
 from .face68 import is_face68
-from .scheme import Scheme
+from .scheme import FAILURE, Scheme
+
+AGREEMENT_STEEPNESS = 2.0
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,18 @@ class Card:
     """The version that trained it."""
     personal: bool = False
     """Whether its colour texture was learned again from one person."""
+
+
+@dataclass(frozen=True, eq=False)
+class SideView:
+    """The object turned far to one side."""
+
+    params: Array
+    """Its usual shape parameters."""
+    detector: Array
+    """dlib's serialised HOG filter for it."""
+    detector_start: Pose
+    """The shape's pose within that filter's box."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +77,10 @@ class Model:
     """dlib's serialised HOG detector for this object. `None` means dlib's face detector."""
     mean_shape_3d: Array | None = None
     """The 3D mean shape in millimetres. Training recovers one for 68-point faces."""
+    side_views: tuple[SideView, ...] = ()
+    """To the left and to the right, if training saw enough of them."""
+    knows_visibility: bool = False
+    """Whether the experts of `confidence` say if their landmarks are in view."""
 
     def __post_init__(self) -> None:
         freeze(self)
@@ -81,10 +100,10 @@ class Model:
             all(len(level.means) == n_points for level in self.asm_classic),
             "the profiles do not fit the shape model",
         )
-        require(
-            all(0.05 < start.scale < 20 for start in (self.detector_start, self.box_start)),
-            "a start is out of range",
-        )
+        starts = self.detector_start, self.box_start, *(v.detector_start for v in self.side_views)
+        require(all(0.05 < start.scale < 20 for start in starts), "a start is out of range")
+        for view in self.side_views:
+            check_array("a side view's parameters", view.params, np.float64, self.shape.n_modes)
         if self.mean_shape_3d is not None:
             check_array("the 3D shape", self.mean_shape_3d, np.float64, n_points, 3)
             require(
@@ -111,6 +130,24 @@ class Model:
             raise FacefitError(f"there is no method {method!r}; choose from {', '.join(Method)}")
         return self._fitters[method]
 
+    def assess(self, method: str, pyramid: Pyramid, fit: Fit) -> Assessment:
+        """How far a method's fit can be believed, and which of its points are in view.
+
+        The confidence tells an object from none, but not a close fit from a rough one. So where
+        the fast fitters can turn and the classic ones cannot, a classic fit must also agree with
+        a fast one from the same place.
+        """
+        if method in FAST_METHODS or not self.side_views:
+            return self.confidence_model.assess(pyramid, fit)
+        fast, options = self.fitter(DEFAULT_METHOD), DEFAULT_OPTIONS
+        for _ in range(2):
+            second = fast.fit(pyramid, fit.pose, options)
+            options = FitOptions(start_params=self.shape.view_of(second.params))
+        error = float(self.scheme.point_errors(fit.points, second.points).mean())
+        assessment = self.confidence_model.assess(pyramid, second)
+        agreement = logistic(AGREEMENT_STEEPNESS * (FAILURE - error))
+        return assessment._replace(confidence=assessment.confidence * agreement)
+
     @cached_property
     def _fitters(self) -> dict[str, Fitter]:
         neighbours = contour_neighbours(self.shape.n_points, self.scheme.contours)
@@ -124,9 +161,4 @@ class Model:
     @cached_property
     def confidence_model(self) -> ConfidenceModel:
         """Gives a fit its confidence."""
-        return ConfidenceModel(self.shape, self.confidence)
-
-    @cached_property
-    def edges(self) -> Array:
-        """The sides of the mesh, as pairs of points."""
-        return edges_of(self.appearance.texture.mesh.triangles)
+        return ConfidenceModel(self.shape, self.confidence, knows_visibility=self.knows_visibility)

@@ -9,6 +9,8 @@ from ..support.errors import require
 from ..support.limits import MAX_POINTS
 
 Indices = tuple[int, ...]
+FAILURE = 8.0
+"""An error above this many per cent is a failure."""
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,18 @@ class Scheme:
         return order
 
     def error_unit(self, truth: Array) -> Array:
-        """The distance that counts as an error of 100%, for one true shape or a stack of them."""
+        """The distance that counts as an error of 100%, for one true shape or a stack of them.
+
+        Where a normaliser is hidden (NaN), it is the diagonal of the other points' box.
+        """
+        diagonal = np.linalg.norm(np.nanmax(truth, -2) - np.nanmin(truth, -2), axis=-1)
         if not self.normalisers:
-            return np.asarray(np.linalg.norm(np.ptp(truth, axis=-2), axis=-1))
+            return np.asarray(diagonal)
         first, second = self.normalisers
-        return np.asarray(np.linalg.norm(truth[..., first, :] - truth[..., second, :], axis=-1))
+        span = np.linalg.norm(truth[..., first, :] - truth[..., second, :], axis=-1)
+        return np.asarray(np.where(np.isnan(span), diagonal, span))
 
     def point_errors(self, points: Array, truth: Array) -> Array:
-        """Each landmark's distance from the truth, in per cent. Their mean is the fit's error."""
+        """Each landmark's distance from the truth, in per cent. NaN where that is hidden."""
         distances = np.linalg.norm(points - truth, axis=-1)
         return np.asarray(100 * distances / self.error_unit(truth)[..., None])

@@ -3,9 +3,9 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from ..detection.detector import Detection, Detector
+from ..detection.detector import Detection, Detector, Passes
 from ..support.arrays import Image
 from .channel import Channel
 
@@ -27,14 +27,14 @@ class BackgroundDetector(Detector):
         self.scan_seconds = 0.0
         self._detector, self._is_paused = detector, is_paused
         self._frames: Channel[Image] = Channel(1, lossy=True)
-        self._found: list[tuple[float, list[Detection] | Exception]] = []
+        self._found: list[tuple[float, list[list[Detection]] | Exception]] = []
         self._ready_at = 0.0
         self._thread = threading.Thread(target=self._scan, name="detector", daemon=True)
         self._thread.start()
 
-    def search(self, frame: Image) -> list[Detection]:
+    def search(self, frame: Image, timestamp: float | None) -> Passes:
         if self._is_paused():
-            return self._detector.search(frame)
+            return self._detector.search(frame, None)
         now = time.perf_counter()
         finished_at, found = self._found.pop() if self._found else (now, [])
         if isinstance(found, Exception):
@@ -42,10 +42,13 @@ class BackgroundDetector(Detector):
         if now >= self._ready_at:
             self._ready_at = math.inf
             self._frames.put(frame)
-        return found if now - finished_at < MAX_AGE else []
+        return iter(found if now - finished_at < MAX_AGE else [])
 
-    def passes(self, image: Image) -> Iterator[list[Detection]]:
-        return self._detector.passes(image)
+    def search_still(self, image: Image) -> Passes:
+        return self._detector.search_still(image)
+
+    def search_harder(self, image: Image) -> Passes:
+        return self._detector.search_harder(image)
 
     def search_thumbnail(
         self, thumbnail: Image, frame_size: tuple[int, int], smallest: float
@@ -61,8 +64,8 @@ class BackgroundDetector(Detector):
         for frame in self._frames:
             began = time.perf_counter()
             try:
-                found: list[Detection] | Exception = (
-                    [] if frame is None else self._detector.search(frame)
+                found: list[list[Detection]] | Exception = (
+                    [] if frame is None else list(self._detector.search(frame, began))
                 )
             except Exception as error:  # this thread has nobody to tell
                 found = error

@@ -4,7 +4,8 @@ import logging
 import time
 from collections.abc import Callable
 
-from ..detection.detector import Detector, build_detector
+from ..detection.building import build_detector
+from ..detection.detector import Detector
 from ..model.model import Model
 from ..statistics.synthesis import Synthesis
 from ..support.frame import Frame

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..detection.detector import build_detector
+from ..detection.building import build_detector
 from ..geometry.pose import Pose
 from ..media.reverse import backwards
 from ..media.sources import Source, SourceKind

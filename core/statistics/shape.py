@@ -8,11 +8,14 @@ import numpy as np
 
 from ..geometry.pose import Pose
 from ..geometry.procrustes import align_to, poses_onto, procrustes
-from ..support.arrays import Array, Points, check_array
+from ..support.arrays import Array, Points, check_array, read_only
 from ..support.errors import require
 from .pca import Pca
 
 MAX_ROUNDS = 50
+N_FRONTAL_MODES = 25
+N_TURNS = 3
+WIDTH_WEIGHT = 0.25
 PIN_REACH = 0.25
 PIN_NOISE = 0.004
 PIN_POSE = 0.01
@@ -22,12 +25,25 @@ PIN_SHAPE = 0.1
 
 @dataclass(frozen=True, eq=False)
 class ShapeModel:
-    """Shapes as `(x1, y1, x2, ...)`. The mean's longer side is 1, so a pose's scale is pixels."""
+    """Shapes as `(x1, y1, x2, ...)`. The mean's longer side is 1, so a pose's scale is pixels.
+
+    Where training saw the object turned far, the mean, the first modes and all the variances are
+    those of the views from the front, and further modes reach the other views.
+    """
 
     pca: Pca
+    spreads: Array
+    """The RMS of each parameter over all views."""
+    turns: Array
+    """`(n_turns, n_modes)`: the orthonormal directions in which turning moves the parameters."""
+    width_weight: float = 1.0
+    """See `poses_onto`."""
 
     def __post_init__(self) -> None:
         check_array("the mean shape", self.pca.mean, np.float64, self.pca.mean.size // 2 * 2)
+        check_array("the spreads", self.spreads, np.float64, self.n_modes)
+        check_array("the turns", self.turns, np.float64, None, self.n_modes)
+        require(np.all(self.spreads > 0) and 0 < self.width_weight <= 1, "a weight is out of range")
         require(self.n_points >= 3, "a shape needs at least 3 points")
         require(
             np.abs(self.mean).max() < 2 and np.ptp(self.mean, axis=0).max() > 0.5,
@@ -53,7 +69,24 @@ class ShapeModel:
         mean, aligned = procrustes(shapes)
         pca = Pca.fit(aligned.reshape(len(shapes), -1), share=share, max_modes=max_modes)
         # Around the Procrustes mean, no mode can be mistaken for a change of pose.
-        return cls(replace(pca, mean=mean.ravel()))
+        return cls(replace(pca, mean=mean.ravel()), pca.sigmas, np.empty((0, pca.n_modes)))
+
+    @classmethod
+    def fit_views(cls, frontal: Array, shapes: Array, *, max_modes: int) -> Self:
+        """Learn from `frontal` shapes first, and then what those leave of all `shapes`."""
+        mean, _ = procrustes(frontal)
+        near, every = (
+            (align_to(mean, some, WIDTH_WEIGHT) - mean).reshape(len(some), -1)
+            for some in (frontal, shapes)
+        )
+        first = Pca.of_factor(mean.ravel(), near, len(near), max_modes=N_FRONTAL_MODES)
+        left = every - every @ first.modes.T @ first.modes
+        further = Pca.of_factor(mean.ravel(), left, max_modes=max_modes - first.n_modes)
+        modes = np.vstack([first.modes, further.modes])
+        variances, params = np.square(near @ modes.T).mean(0) + 1e-12, every @ modes.T
+        turns = Pca.of_factor(params[0], params, max_modes=N_TURNS).modes
+        pca = replace(first, modes=modes, variances=variances)
+        return cls(pca, np.sqrt(np.square(params).mean(0)), turns, WIDTH_WEIGHT)
 
     @property
     def mean(self) -> Points:
@@ -81,7 +114,8 @@ class ShapeModel:
 
     def truncated(self, n_modes: int) -> Self:
         """The same model with only its first modes."""
-        return type(self)(self.pca.truncated(n_modes))
+        spreads, turns = self.spreads[:n_modes], self.turns[:0, :n_modes]
+        return replace(self, pca=self.pca.truncated(n_modes), spreads=spreads, turns=turns)
 
     def instance(self, params: Array) -> Points:
         """Eq. 2, for one vector of parameters or a stack of them."""
@@ -97,11 +131,15 @@ class ShapeModel:
 
     def pose_of(self, points: Points) -> Pose:
         """The pose that brings the mean shape nearest to `points`."""
-        return Pose.of(*map(complex, poses_onto(self.mean, points)))
+        return Pose.of(*map(complex, poses_onto(self.mean, points, self.width_weight)))
 
     def params_of(self, points: Points) -> Array:
         """The parameters of shapes in any pose."""
-        return self.project(align_to(self.mean, points))
+        return self.project(align_to(self.mean, points, self.width_weight))
+
+    def view_of(self, params: Array) -> Array:
+        """The parameters of the mean shape, turned as the shape with `params` is."""
+        return read_only(params @ self.turns.T @ self.turns)
 
 
 def matching_rounds(

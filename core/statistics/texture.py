@@ -81,9 +81,12 @@ class TextureModel:
         return picture
 
     def warp_onto(self, picture: Image, points: Points, max_size: int = MAX_PATCH) -> Patch:
-        """Warp a `picture` of the frame onto a shape: the warp of Eq. 8 in its other direction."""
+        """Warp a `picture` of the mesh onto a shape: the warp of Eq. 8 in its other direction.
+
+        What faces away is left out.
+        """
         zoom = min(1.0, max_size / max(np.ptp(points, axis=0).max(), 1.0))
-        target = WarpMesh.around(points, self.mesh.triangles, zoom)
+        target = WarpMesh.around(points, self.mesh.facing(points), zoom)
         pixels = target.sample(picture, self.mesh.vertices)
         pixels[..., 3] = target.mask * np.uint8(255)
         return Patch(pixels, Pose.of(1 / zoom, complex(*(points.min(0) - 1 / zoom))))

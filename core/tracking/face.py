@@ -38,6 +38,10 @@ class Face:
         The gap between the lips over the mouth's width.
     blink : bool or None
         True while both eyes are shut.
+    visible : (n_points,) float array or None
+        From 0 to 1: how likely each point is in view, neither covered nor turned away.
+    covered : float or None
+        The share of the points that lie behind something, or outside the frame.
     measures : mapping
         Every measure that the model supports, by name.
     """
@@ -55,6 +59,8 @@ class Face:
         eye_right: float | None = field(init=False)
         mouth_open: float | None = field(init=False)
         blink: bool | None = field(init=False)
+        visible: Array | None = field(init=False)
+        covered: float | None = field(init=False)
 
     def __getattr__(self, name: str) -> Any:
         if not any(measure.name == name for measure in MEASURES):

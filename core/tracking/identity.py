@@ -67,7 +67,7 @@ def resolve_claims(
     """
     if len(tracks) == len(claims) == 1:  # nearly every frame, so it is worth a short cut
         (track,) = tracks
-        if track.held and track.surprise(claims[track.key].fit.pose, now) <= JUMP:
+        if track.held and not track.cut and track.surprise(claims[track.key].fit.pose, now) <= JUMP:
             return {track.key: Verdict.OWN}
     states = {track.key: track for track in tracks}
     surprises = {key: states[key].surprise(found.fit.pose, now) for key, found in claims.items()}
@@ -78,7 +78,9 @@ def resolve_claims(
         if any(winner.covers(found.fit.pose) for winner in winners):
             continue
         doubtful = not track.held or surprises[key] > JUMP
-        if doubtful and _is_someone_else(found, track, states, by_place=False):
+        if (track.cut and not _outlasts_cut(found, track)) or (
+            doubtful and _is_someone_else(found, track, states, by_place=False)
+        ):
             verdicts[key] = Verdict.BYSTANDER
         elif track.held or not track.is_subject or _is_the_subject(found, track, now):
             verdicts[key], states[key] = Verdict.OWN, track.moved_to(found.fit.pose, now)
@@ -95,6 +97,9 @@ def match_lost(
     replaces = None
     for track in sorted(lost, key=lambda track: track.surprise(pose, now)):
         if _is_someone_else(found, track, states, by_place=True):
+            continue
+        if track.cut and not _outlasts_cut(found, track):
+            replaces = replaces if track.is_subject else track.key
             continue
         if track.is_subject:
             if _is_the_subject(found, track, now):
@@ -113,6 +118,11 @@ def _likeness(found: Attempt, track: TrackState) -> float:
         (float(s.describe(found) @ s.tracked[track.key].descriptor) for s in track.scenes),
         default=0.0,
     )
+
+
+def _outlasts_cut(found: Attempt, track: TrackState) -> bool:
+    """Whether the face after a cut is the one that was there before it."""
+    return _likeness(found, track) >= RECOGNISED if track.scenes else track.is_subject
 
 
 def _is_the_subject(found: Attempt, subject: TrackState, now: float) -> bool:

@@ -4,12 +4,12 @@ import logging
 from collections.abc import Callable, Mapping
 from itertools import count
 
-from ..fitting.trace import FitOptions
+from ..fitting.trace import Fit
 from ..geometry.box import Box
 from ..geometry.intrinsics import Intrinsics
 from ..geometry.pose import Pose
 from ..model.model import Model
-from .attempt import START_CONFIDENCE, Attempt, FitFrom, same_place
+from .attempt import START_CONFIDENCE, Attempt, FrameFitter, same_place
 from .identity import NEAR, Verdict, by_priority, is_remembered, match_lost, resolve_claims
 from .scene_snapshot import SceneSnapshot
 from .track import Track, TrackState
@@ -59,13 +59,18 @@ class Roster:
         for extra in by_priority(self.states)[n_places:]:
             del self._tracks[extra.key]
 
+    def cut(self) -> None:
+        """The video is cut before the next frame. Only those who are recognised keep their ids."""
+        for track in self._tracks.values():
+            track.cut()
+
     def follow(
-        self, fit_from: FitFrom, now: float, camera: Intrinsics, shortcut: FitOptions | None
+        self, fitter: FrameFitter, now: float, camera: Intrinsics, shortcut: tuple[int, ...] | None
     ) -> None:
         """Move every track on to a new frame."""
         tracks = self._tracks
         claims = {
-            k: t.attempt for k, t in tracks.items() if t.follow(fit_from, now, camera, shortcut)
+            k: t.attempt for k, t in tracks.items() if t.follow(fitter, now, camera, shortcut)
         }
         alone, bystanders = len(tracks) == 1, []
         for key, verdict in resolve_claims(self.states, claims, now).items():
@@ -78,7 +83,9 @@ class Roster:
             if before.held and before.id is not None:
                 _log.debug("%.3f s: lost face %d, on %s", now, before.id, verdict.name.lower())
             track.lose()
-            if verdict == Verdict.BYSTANDER:
+            if verdict == Verdict.BYSTANDER and (
+                not before.cut or claims[key].confidence >= START_CONFIDENCE
+            ):
                 bystanders.append((claims[key], before.box))
             watched = alone and before.id is not None and now - before.seen_at < WATCH
             if not (watched or is_remembered(before, now)):
@@ -92,6 +99,7 @@ class Roster:
         for track in self.tracks:
             if track.state.id is None and self._has_room(now):
                 self._identify(track, now)
+                self._drop_cut_off()
 
     def admit(self, found: Attempt, box: Box, now: float) -> None:
         """Take a detected object as a lost one, a new one, or a bystander."""
@@ -103,6 +111,7 @@ class Roster:
             del self._tracks[match.replaces]
         if self._has_room(now):
             self._identify(self._add(found, box, now), now)
+            self._drop_cut_off()
         elif len(self._tracks) < self._n_places + MAX_BYSTANDERS:
             self._add(found, box, now)
 
@@ -129,15 +138,15 @@ class Roster:
         else:
             self._add(found, box, now, is_subject=True).identify(self.reserve_for_subject())
 
-    def remember(self, snapshot: Callable[[Mapping[int, Pose]], SceneSnapshot], now: float) -> bool:
+    def remember(self, snapshot: Callable[[Mapping[int, Fit]], SceneSnapshot], now: float) -> bool:
         """Take a snapshot of the scene if everyone is clearly seen, and say whether they are."""
-        # The subject may be away for any length of time, which the others need not wait for.
-        shown = [track for track in self.shown if track.state.held or not track.state.is_subject]
+        # The others need not wait for a subject who is away, or for anyone lost in a cut.
+        shown = [t for t in self.shown if t.state.held or not (t.state.is_subject or t.state.cut)]
         if not shown or not all(
             track.state.held and track.attempt.confidence >= START_CONFIDENCE for track in shown
         ):
             return False
-        scene = snapshot({track.state.key: track.state.pose for track in shown})
+        scene = snapshot({track.state.key: track.attempt.fit for track in shown})
         for track in shown:
             track.remember(scene)
         # A bystander is followed only while they could be mistaken for someone.
@@ -155,6 +164,12 @@ class Roster:
         track.identify(next(self._ids))
         _log.debug("%.3f s: found face %s at %s", now, track.state.id, track.attempt.fit.pose)
 
+    def _drop_cut_off(self) -> None:
+        """Those who were lost in a cut are waited for only while there are places to spare."""
+        for extra in by_priority(self.states)[self._n_places :]:
+            if extra.cut and not extra.held:
+                del self._tracks[extra.key]
+
     def _has_room(self, now: float) -> bool:
-        taken = {state.id for state in self.states if is_remembered(state, now)}
+        taken = {s.id for s in self.states if is_remembered(s, now) and (s.held or not s.cut)}
         return len((taken | {self._subject_id}) - {None}) < self._n_places

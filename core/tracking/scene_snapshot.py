@@ -9,10 +9,11 @@ import numpy as np
 
 from ..detection.detector import Detector
 from ..fitting.methods import DEFAULT_METHOD
+from ..fitting.trace import Fit
 from ..geometry.pose import Pose
 from ..model.model import Model
 from ..support.arrays import Array, Image
-from .attempt import START_CONFIDENCE, Attempt, attempt, same_place
+from .attempt import START_CONFIDENCE, Attempt, FrameFitter, same_place
 
 MAX_HEIGHT = 360
 
@@ -25,19 +26,19 @@ class Sighting(NamedTuple):
 
 
 class SceneSnapshot:
-    """A frame, with the pose of each track in it by the track's key.
+    """A frame, with the fit of each track in it by the track's key.
 
     Nothing is computed until it is asked for, and no answer depends on when that is.
     """
 
     def __init__(
-        self, model: Model, detector: Detector, frame: Image, poses: Mapping[int, Pose]
+        self, model: Model, detector: Detector, frame: Image, fits: Mapping[int, Fit]
     ) -> None:
         height, width = frame.shape[:2]
         self._stride = math.ceil(height / MAX_HEIGHT)
         self._rows = frame[:: self._stride].copy()  # whole rows are the quickest to copy
         self._frame_size, self._shrink = (width, height), Pose(scale=1 / self._stride)
-        self._model, self._detector, self._poses = model, detector, dict(poses)
+        self._model, self._detector, self._fits = model, detector, dict(fits)
         self._untracked: dict[float, list[Sighting]] = {}
 
     def describe(self, found: Attempt) -> Array:
@@ -49,14 +50,16 @@ class SceneSnapshot:
     def tracked(self) -> Mapping[int, Sighting]:
         """The faces that were being tracked."""
         return {
-            key: Sighting(pose, self.describe(self._fit(self._shrink.after(pose))))
-            for key, pose in self._poses.items()
+            key: Sighting(
+                fit.pose, self.describe(self._fit(self._shrink.after(fit.pose), fit.params))
+            )
+            for key, fit in self._fits.items()
         }
 
     def untracked(self, share: float) -> list[Sighting]:
         """The other faces, down to a share of the tracked ones' size."""
         if share not in self._untracked:
-            tracked = self._poses.values()
+            tracked = [fit.pose for fit in self._fits.values()]
             smallest = share * min(pose.scale for pose in tracked) * self._shrink.scale
             detections = self._detector.search_thumbnail(
                 self._thumbnail, self._frame_size, smallest
@@ -75,5 +78,6 @@ class SceneSnapshot:
     def _thumbnail(self) -> Image:
         return self._rows[:, :: self._stride].copy()
 
-    def _fit(self, start: Pose) -> Attempt:
-        return attempt(self._model, DEFAULT_METHOD, self._thumbnail, start)
+    def _fit(self, start: Pose, params: Array | None = None) -> Attempt:
+        view = None if params is None else self._model.shape.view_of(params)
+        return FrameFitter.of(self._model, DEFAULT_METHOD, self._thumbnail).attempt(start, view)

@@ -1,23 +1,45 @@
 """Fitting every object in a photograph."""
 
-from ..detection.detector import Detector
+import math
+
+from ..detection.detector import Detection, Detector, Passes
 from ..geometry.box import Box
+from ..geometry.intrinsics import Intrinsics
 from ..model.model import Model
 from ..support.arrays import Image
 from ..support.errors import require
-from .attempt import MIN_CONFIDENCE, Attempt, attempt, same_place
+from .attempt import DOUBTFUL_START_CONFIDENCE, MIN_CONFIDENCE, Attempt, FrameFitter, same_place
+from .settings import DEFAULTS
+from .track import in_frame
 
 
 def fit_picture(model: Model, method: str, image: Image, detector: Detector) -> list[Attempt]:
     """The believable fits from the detector's starts, the largest first."""
     found: list[Attempt] = []
-    for detection in detector.search_still(image):
-        tried = attempt(model, method, image, detection.start)
-        if tried.confidence >= MIN_CONFIDENCE and not any(
-            same_place(tried.fit.pose, other.fit.pose) for other in found
-        ):
-            found.append(tried)
+    camera = Intrinsics(image.shape[1], image.shape[0], DEFAULTS.field_of_view)
+
+    def add(passes: Passes) -> None:
+        for detection in (detection for detections in passes for detection in detections):
+            if any(same_place(detection.start, other.fit.pose) for other in found):
+                continue
+            tried = fit_detection(model, method, image, detection)
+            believed = tried.confidence >= (
+                MIN_CONFIDENCE if detection.sure else DOUBTFUL_START_CONFIDENCE
+            )
+            new = not any(same_place(tried.fit.pose, other.fit.pose) for other in found)
+            if believed and new and in_frame(tried.fit.pose, camera):
+                found.append(tried)
+
+    add(detector.search_still(image))
+    if not found:
+        add(detector.search_harder(image))
     return sorted(found, key=lambda tried: -tried.fit.pose.scale)
+
+
+def fit_detection(model: Model, method: str, image: Image, detection: Detection) -> Attempt:
+    """The fit from a detection, believable or not. A sure one is near enough to fit from once."""
+    fitter = FrameFitter.of(model, method, image)
+    return fitter.best(detection, math.inf) if detection.sure else fitter.best(detection)
 
 
 def fit_box(model: Model, method: str, image: Image, box: Box) -> Attempt:
@@ -26,4 +48,4 @@ def fit_box(model: Model, method: str, image: Image, box: Box) -> Attempt:
     require(
         box.overlap(Box(0, 0, width, height)), f"the box lies outside the {width}×{height} picture"
     )
-    return attempt(model, method, image, box.pose.after(model.box_start))
+    return fit_detection(model, method, image, Detection(box, box.pose.after(model.box_start)))

@@ -3,23 +3,20 @@
 import math
 from typing import NamedTuple
 
-from ..fitting.trace import FitOptions
 from ..geometry.box import Box
 from ..geometry.intrinsics import Intrinsics
 from ..geometry.pose import Pose
 from ..measures import measures_of
 from ..measures.measure import Observation, Readings
 from ..model.model import Model
-from ..support.arrays import Image
+from ..support.arrays import Array, Image
 from .attempt import (
     HOLD_CONFIDENCE,
     MIN_CONFIDENCE,
     RESTARTS,
     START_CONFIDENCE,
     Attempt,
-    FitFrom,
-    converge,
-    fit_near,
+    FrameFitter,
     same_place,
 )
 from .face import Face
@@ -35,6 +32,8 @@ DIP_SECONDS = 1.0
 DIP_REACH = 0.3
 """A low confidence keeps a track for a moment, if the fit stays within this many object sizes of
 where it was expected. A passing hand does that; a cut to another scene does not."""
+BLUR_CONFIDENCE, BLUR_SECONDS = 0.02, 0.3
+"""A small face that moves fast is blurred almost beyond belief for a few frames."""
 STEADY = 0.02
 """Slower than this many object sizes a frame, movement is noise and is not extrapolated."""
 MAX_GAP = 0.25
@@ -43,7 +42,7 @@ MIN_PIXELS = 12.0
 CALM = 0.03
 PLAIN_SHAPE = 0.055
 """A fit that ended within `CALM` object sizes of its start, and within `PLAIN_SHAPE` of the mean
-shape, has no use for the coarsest level in the next frame."""
+shape in its view, has no use for the coarsest level in the next frame."""
 
 
 def distance(pose: Pose, expected: Pose) -> float:
@@ -77,6 +76,8 @@ class TrackState(NamedTuple):
     box: Box
     scenes: tuple[SceneSnapshot, ...]
     """The newest frame in which it was clearly seen; for the subject, the oldest too."""
+    cut: bool = False
+    """Whether the video has been cut since it was last held, so that its place says nothing."""
 
     def expected(self, now: float) -> Pose:
         """Where the object should be."""
@@ -97,9 +98,9 @@ class TrackState(NamedTuple):
     def moved_to(self, pose: Pose, now: float) -> "TrackState":
         """The state once the object is held at `pose`."""
         seconds = now - self.seen_at
-        continuous = self.held and 0 < seconds < MAX_GAP
+        continuous = self.held and not self.cut and 0 < seconds < MAX_GAP
         velocity = (pose.shift - self.pose.shift) / seconds if continuous else 0j
-        key, identity, is_subject, *_, box, scenes = self
+        key, identity, is_subject, *_, box, scenes, _ = self
         return TrackState(key, identity, is_subject, True, pose, now, velocity, box, scenes)
 
 
@@ -119,6 +120,7 @@ class Track:
         self._model, self._attempt = model, found
         self._state = TrackState(key, None, is_subject, True, found.fit.pose, now, 0j, box, ())
         self._sure_at, self._n_searches = now, 0
+        self._view: Array | None = None
 
     @property
     def state(self) -> TrackState:
@@ -131,21 +133,24 @@ class Track:
         return self._attempt
 
     def follow(
-        self, fit_from: FitFrom, now: float, camera: Intrinsics, shortcut: FitOptions | None
+        self, fitter: FrameFitter, now: float, camera: Intrinsics, shortcut: tuple[int, ...] | None
     ) -> bool:
         """Look for the object in a new frame, and say whether `attempt` is on one."""
         state = self._state
         start = state.expected(now)
-        best = fit_from(start, shortcut) if shortcut and self._is_calm() else None
+        view = self._view = fitter.view_of(self._attempt) if state.held else self._view
+        best = fitter.attempt(start, view, shortcut) if shortcut and self._is_calm(fitter) else None
         if best is None or best.confidence < START_CONFIDENCE or best.travelled > 2 * CALM:
-            best = converge(fit_from, start)
+            best = fitter.converge(start, view)
         if best.confidence < (RETRY_CONFIDENCE if state.held else RECOVER_CONFIDENCE):
-            best = self._retry(fit_from) or best
+            best = self._retry(fitter) or best
         self._attempt = best
         return self._believes(best, now) and in_frame(best.fit.pose, camera)
 
     def accept(self, found: Attempt, now: float, box: Box | None = None) -> None:
         """Take a fit as the object's place in this frame, with the `box` that led to it."""
+        if self._state.cut:
+            self._smoother = Smoother(self._model.shape, self._model.scheme)
         self._attempt, self._state = found, self._state.moved_to(found.fit.pose, now)
         if box is not None:
             self._state = self._state._replace(box=box)
@@ -153,6 +158,10 @@ class Track:
     def lose(self) -> None:
         """The object is not in this frame."""
         self._state = self._state._replace(held=False)
+
+    def cut(self) -> None:
+        """The video is cut before the next frame."""
+        self._state = self._state._replace(cut=True, velocity=0j)
 
     def identify(self, identity: int) -> None:
         """Report the object under a new id, with nothing carried over from another."""
@@ -174,36 +183,41 @@ class Track:
         pose, zoom = self._state.pose, new.height / old.height
         x = (pose.x - old.width / 2) * zoom + new.width / 2
         resized = Pose(x, pose.y * zoom, pose.scale * zoom, pose.angle)
-        self._state = self._state._replace(pose=resized, scenes=())
+        self._state = self._state._replace(pose=resized)
 
     def report(self, identity: int, frame: Image, smoothing: float, camera: Intrinsics) -> Face:
         """The face in this frame. Call it once a frame, while the track is held and has an id."""
-        now = self._state.seen_at
-        points = self._smoother.update(self._attempt.fit, now, smoothing)
-        readings = Readings(self._measures, Observation(frame, points, now, camera))
+        now, (_, _, fit, _, _, hidden) = self._state.seen_at, self._attempt
+        points = self._smoother.update(fit, now, smoothing)
+        seen = Observation(frame, points, now, camera, fit.pose.scale, hidden)
+        readings = Readings(self._measures, seen)
         return Face(identity, points, self._attempt.confidence, self._state.box, readings)
 
-    def _retry(self, fit_from: FitFrom) -> Attempt | None:
+    def _retry(self, fitter: FrameFitter) -> Attempt | None:
         self._n_searches += 1
         if self._state.held:
-            return fit_near(fit_from, self._state.pose, START_CONFIDENCE)
+            return fitter.near(self._state.pose, self._view, START_CONFIDENCE)
         # A lost track is looked for in every frame, so it tries one other start at a time.
         restart = RESTARTS[self._n_searches % len(RESTARTS)]
-        tried = converge(fit_from, self._state.pose.after(restart))
+        tried = fitter.converge(
+            self._state.pose.after(restart), self._view if self._n_searches % 2 else None
+        )
         return tried if tried.confidence >= START_CONFIDENCE else None
 
-    def _is_calm(self) -> bool:
+    def _is_calm(self, fitter: FrameFitter) -> bool:
         last = self._attempt
-        plain = float(last.fit.params @ last.fit.params) < PLAIN_SHAPE**2 * len(last.fit.points)
+        plain = fitter.apart(last.fit.params, self._view) < PLAIN_SHAPE
         sure = last.confidence >= START_CONFIDENCE
-        return self._state.held and plain and sure and last.travelled < CALM
+        return self._state.held and not self._state.cut and plain and sure and last.travelled < CALM
 
     def _believes(self, tried: Attempt, now: float) -> bool:
         if not self._state.held:
-            return tried.confidence >= RECOVER_CONFIDENCE
+            just_lost = now - self._state.seen_at < BLUR_SECONDS and not self._state.cut
+            return tried.confidence >= (START_CONFIDENCE if just_lost else RECOVER_CONFIDENCE)
         if tried.confidence >= HOLD_CONFIDENCE:
             self._sure_at = now
             return True
-        brief = abs(now - self._sure_at) < DIP_SECONDS
+        dip = abs(now - self._sure_at)
+        least = BLUR_CONFIDENCE if dip < BLUR_SECONDS else MIN_CONFIDENCE
         near = self._state.surprise(tried.fit.pose, now) < DIP_REACH
-        return tried.confidence >= MIN_CONFIDENCE and brief and near
+        return tried.confidence >= least and dip < DIP_SECONDS and near

@@ -5,9 +5,9 @@ from enum import StrEnum
 from functools import partial
 from numbers import Real
 
-from ..detection.detector import BoxDetector, Detector, build_detector
-from ..fitting.methods import Method
-from ..fitting.trace import FitOptions
+from ..detection.building import build_detector
+from ..detection.detector import BoxDetector, Detection, Detector
+from ..fitting.methods import DEFAULT_METHOD, FAST_METHODS
 from ..geometry.box import Box
 from ..geometry.intrinsics import Intrinsics
 from ..geometry.pose import Pose
@@ -15,21 +15,15 @@ from ..model.model import Model
 from ..support.arrays import Image
 from ..support.errors import require
 from ..support.frame import checked_image
-from .attempt import (
-    HOLD_CONFIDENCE,
-    START_CONFIDENCE,
-    Attempt,
-    FitFrom,
-    attempt,
-    converge,
-    fit_near,
-)
+from .attempt import HOLD_CONFIDENCE, Attempt, FrameFitter, needed_to_start, same_place
 from .choice import AtPoint, Choice, InBox, NextToTheRight, pick
+from .cuts import CutWatch
 from .face import Face
 from .identity import is_remembered
 from .roster import Roster
 from .scene_snapshot import SceneSnapshot
 from .settings import DEFAULTS, Settings
+from .stills import fit_picture
 from .track import in_frame
 
 SCAN_PERIOD = 0.25
@@ -96,6 +90,10 @@ class Tracker:
         self._camera = Intrinsics(0, 0, field_of_view)
         self.reset()
         if not isinstance(detector, Detector):
+            require(
+                detector is None or hasattr(detector, "detect"),
+                "a detector needs a method detect(frame)",
+            )
             detector = build_detector(model, boxes=detector)
         self.configure(self._settings, detector)
 
@@ -104,13 +102,14 @@ class Tracker:
         self._settings, self._detector = settings, detector
         self._camera = self._camera._replace(field_of_view=settings.field_of_view)
         self._roster.set_places(settings.max_faces)
-        finer = FitOptions(levels=tuple(range(1, len(self.model.fitter(settings.method).sizes))))
-        self._shortcut = finer if settings.method in (Method.AAM, Method.ASM) else None
+        finer = tuple(range(1, len(self.model.fitter(settings.method).sizes)))
+        self._shortcut = finer if settings.method in FAST_METHODS else None
 
     def reset(self) -> None:
-        """Forget every face, as at a cut to another scene. Ids count from 0 again."""
+        """Forget every face, as for another video. Ids count from 0 again."""
         self._roster = Roster(self.model, self._settings.max_faces)
         self._time = self._scanned_at = self._snapshot_at = -math.inf
+        self._cuts = CutWatch()
         self._choice: Choice | None = None
         self._subject_pose: Pose | None = None
         self._chosen: Pose | None = None
@@ -196,15 +195,17 @@ class Tracker:
             "the timestamp is not a finite number",
         )
         self._keep_in_step(frame, timestamp)
-        roster, fit_from = self._roster, partial(attempt, self.model, self._settings.method, frame)
-        roster.follow(fit_from, timestamp, self._camera, self._shortcut)
+        roster, fitter = self._roster, FrameFitter.of(self.model, self._settings.method, frame)
+        roster.follow(fitter, timestamp, self._camera, self._shortcut)
         self._chosen = None
         if self._choice is not None:
-            self._carry_out(self._choice, frame, fit_from)
+            self._carry_out(self._choice, frame, fitter)
         if self._subject_pose is not None:
-            self._place_subject(self._subject_pose, fit_from)
+            self._place_subject(self._subject_pose, fitter)
         if not roster.is_full:
-            self._search(frame, fit_from)
+            self._search(frame, fitter)
+            if any(track.state.held and not track.state.scenes for track in roster.shown):
+                self._snapshot_at = -math.inf
         if timestamp - self._snapshot_at >= SNAPSHOT_PERIOD and roster.remember(
             partial(SceneSnapshot, self.model, self._detector, frame), timestamp
         ):
@@ -216,7 +217,7 @@ class Tracker:
         ]
 
     def _keep_in_step(self, frame: Image, timestamp: float) -> None:
-        """Carry the tracks over a clock that went back, or a change of resolution."""
+        """Carry the tracks over a clock that went back, a change of resolution, or a cut."""
         if timestamp < self._time:
             self._scanned_at = self._snapshot_at = -math.inf
             for track in self._roster.tracks:
@@ -225,34 +226,57 @@ class Tracker:
         height, width = frame.shape[:2]
         if (width, height) != self._camera[:2]:
             old, self._camera = self._camera, self._camera._replace(width=width, height=height)
+            self._snapshot_at = -math.inf
             for track in self._roster.tracks:
                 track.resize(old, self._camera)
+        if self._cuts.is_cut(frame):
+            self._roster.cut()
 
-    def _carry_out(self, choice: Choice, frame: Image, fit_from: FitFrom) -> None:
-        self._choice, detect = None, partial(self._detector.search_still, frame)
-        picked = pick(choice, self._roster.states, detect, self.model.box_start)
-        if picked and (found := fit_near(fit_from, picked.start, HOLD_CONFIDENCE)):
+    def _carry_out(self, choice: Choice, frame: Image, fitter: FrameFitter) -> None:
+        self._choice, states = None, self._roster.states
+        picked = pick(choice, states, lambda: self._candidates(frame), self.model.box_start)
+        if picked and (found := fitter.near(picked.start, picked.params, HOLD_CONFIDENCE)):
             self._roster.put_first(found, picked.box, self._time)
             self._chosen, self._snapshot_at = found.fit.pose, -math.inf
 
-    def _place_subject(self, pose: Pose, fit_from: FitFrom) -> None:
+    def _candidates(self, frame: Image) -> list[Detection]:
+        """Every object in a frame, for the user to choose from."""
+        fitter = FrameFitter.of(self.model, DEFAULT_METHOD, frame)
+        fits = fit_picture(self.model, DEFAULT_METHOD, frame, self._detector)
+        return [Detection(Box.around(f.fit.points), f.fit.pose, fitter.view_of(f)) for f in fits]
+
+    def _place_subject(self, pose: Pose, fitter: FrameFitter) -> None:
         self._subject_pose = None
         if not any(state.is_subject and state.covers(pose) for state in self._roster.states):
-            found = fit_from(pose)
+            found = fitter.best(Detection(Box(pose.x, pose.y, 0, 0), pose))
             self._roster.place_subject(found, Box.around(found.fit.points), self._time)
             self._snapshot_at = -math.inf
 
-    def _search(self, frame: Image, fit_from: FitFrom) -> None:
+    def _search(self, frame: Image, fitter: FrameFitter) -> None:
         """Give free places to waiting bystanders, then to whatever the detector finds."""
         roster, now = self._roster, self._time
         all_held = {track.state.held for track in roster.shown} == {True}
         roster.promote_bystanders(now)
         if all_held and 0 < now - self._scanned_at < SCAN_PERIOD:
             return
-        self._scanned_at = now
-        for box, start in self._detector.search(frame):
-            if not roster.is_full and not roster.covers(start):
-                found = converge(fit_from, start)
-                pose, sure = found.fit.pose, found.confidence >= START_CONFIDENCE
-                if sure and in_frame(pose, self._camera) and not roster.covers(pose):
+        is_first, self._scanned_at = self._scanned_at == -math.inf, now
+        for detections in self._detector.search(frame, None if is_first else now):
+            for found, box in self._believed(detections, fitter):
+                if not roster.is_full and not roster.covers(found.fit.pose):
                     roster.admit(found, box, now)
+            if roster.is_full:
+                break
+
+    def _believed(
+        self, detections: list[Detection], fitter: FrameFitter
+    ) -> list[tuple[Attempt, Box]]:
+        """The fits that are on new objects, with their boxes, the largest first."""
+        believed: list[tuple[Attempt, Box]] = []
+        for detection in detections:
+            known = (same_place(detection.start, found.fit.pose) for found, _ in believed)
+            if not (self._roster.covers(detection.start) or any(known)):
+                found = fitter.best(detection)
+                sure = found.confidence >= needed_to_start(detection)
+                if sure and in_frame(found.fit.pose, self._camera):
+                    believed.append((found, detection.box))
+        return sorted(believed, key=lambda pair: -pair[0].fit.pose.scale)

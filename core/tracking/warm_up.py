@@ -7,7 +7,7 @@ import numpy as np
 from ..fitting.methods import Method
 from ..geometry.pose import Pose
 from ..model.model import Model
-from .attempt import attempt
+from .attempt import FrameFitter
 from .tracker import Tracker
 
 
@@ -16,7 +16,7 @@ def warm_up(model: Model) -> Iterator[float]:
     frame, start = np.zeros((128, 128, 3), np.uint8), Pose(64, 64, 64)
     for done, method in enumerate((Method.ASM, Method.AAM), 1):
         yield done / 4
-        attempt(model, method, frame, start)
+        FrameFitter.of(model, method, frame).attempt(start)
     yield 3 / 4
     tracker = Tracker(model, max_faces=2)  # the free place makes it search too
     tracker.follow_subject(start)

@@ -15,7 +15,6 @@ SIZE = 112
 """The texture's longer side, in pixels."""
 MAX_MODES = 90
 SHARE = 0.99
-MAX_PICTURES = 2000
 
 
 def train_appearance(

@@ -1,6 +1,7 @@
 """Training `aam` and `asm`, one level at a time, each on the errors that the ones before leave."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
@@ -11,13 +12,14 @@ from ..fitting.views import directions, ring
 from ..geometry.mesh import delaunay, spread
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array
-from .learner import WINDOW, Examples, Weights, descend
+from .learner import WINDOW, Descent, Examples, Weights
 from .variant_set import StartErrors, VariantSet
 
 OWN_SHARE = 0.5
 """This share of starts keeps mostly its own error. The rest mostly take another picture's, since
 a fit errs differently on a picture that it has not seen."""
 SOFTENING = 0.1
+SHIFT_X = 2
 
 
 def _slope(misses: Array) -> Array:
@@ -36,64 +38,85 @@ class CascadeTrainer:
         self.levels: list[Level] = []
         self.weights: list[Weights] = []
         self._shape, self._starts, self._rng, self._shape_free = shape, starts, rng, shape_free
+        # The network's outputs are steps along directions of unit length.
+        basis = directions(shape)
+        self._gains = np.pad(1 / np.linalg.norm(basis, axis=1), (0, N_OUTPUTS - len(basis)))
+        basis = np.pad(basis, ((0, N_OUTPUTS - len(basis)), (0, 0)))
+        self._basis = (basis * self._gains[:, None]).astype(np.float32)
 
     @property
     def predictors(self) -> list[Predictor]:
         """The levels so far, ready to run."""
         return [Predictor(self._shape, level) for level in self.levels]
 
-    def add_level(
-        self,
-        variants: VariantSet,
-        size: int,
-        n_regions: int,
-        n_steps: int,
-        tick: Callable[[float], None],
-    ) -> None:
-        """Train the next level on `variants`."""
-        shape, rng = self._shape, self._rng
+    def begin_level(self, size: int, n_regions: int, n_steps: int) -> None:
+        """Make the next level the one that `train` works on."""
+        shape = self._shape
         triangles = (
             delaunay(np.vstack([shape.mean, ring(shape, size)])) if self._shape_free else None
         )
-        layout = Layout(size, spread(shape.mean, n_regions), triangles)
-        view, draw_states = layout.view(shape), self._state_source(variants)
+        self._layout, self._n_steps = (
+            Layout(size, spread(shape.mean, n_regions), triangles),
+            n_steps,
+        )
+        self._descent: Descent | None = None
+
+    def train(self, variants: VariantSet, until: float, tick: Callable[[float], None]) -> None:
+        """Train the level on `variants` until a share of its steps is done. At 1 it is finished."""
+        view, draw_states = self._layout.view(self._shape), self._state_source(variants)
 
         def draw(count: int) -> Examples:
-            rows = rng.integers(len(variants), size=count)
+            rows = self._rng.integers(len(variants), size=count)
             states = draw_states(rows)
-            return variants.examples(view, rows, states, variants.corrections(rows, states))
+            moves = variants.corrections(rows, states).reshape(count, -1, 2)
+            return variants.examples(view, rows, states, np.dstack([moves, variants.weights[rows]]))
 
-        window = draw(WINDOW)
-        # The network works in units of a typical miss, along directions of unit length.
-        unit = float(np.median(np.linalg.norm(window.targets.reshape(WINDOW, -1, 2), axis=2)))
-        basis = directions(shape)
-        gains = np.pad(1 / np.linalg.norm(basis, axis=1), (0, N_OUTPUTS - len(basis)))
-        basis = (np.pad(basis, ((0, N_OUTPUTS - len(basis)), (0, 0))) * gains[:, None]).astype(
-            np.float32
+        if self._descent is None:
+            window = draw(WINDOW)
+            # The network works in units of a typical miss.
+            self._unit = float(np.median(np.linalg.norm(window.targets[..., :2], axis=2)))
+            self._descent = Descent(
+                self._first_weights(self._layout), window, self._gradient, self._n_steps, self._rng
+            )
+        self._descent.run(draw, until, tick)
+        if until == 1:
+            weights, mean = self._descent.weights, self._descent.mean_features
+            network = weights.network(mean, self._unit * self._gains)
+            self.weights.append(weights)
+            self.levels.append(Level(self._layout, mean, network, self._unit))
+            self._descent = None
+
+    def lean(self, distance: float) -> None:
+        """Have the last level put every landmark this many object sizes further to the right."""
+        last = self.levels[-1]
+        biases = last.network.joint.biases.copy()
+        biases[SHIFT_X] += distance
+        network = replace(last.network, joint=replace(last.network.joint, biases=biases))
+        self.levels[-1] = replace(last, network=network)
+
+    def _gradient(self, outputs: Array, moves: Array, targets: Array) -> tuple[Array, Array]:
+        wanted, weights, own = (
+            targets[..., :2] / self._unit,
+            targets[..., 2:],
+            self._layout.landmarks,
         )
-
-        def gradient(outputs: Array, moves: Array, targets: Array) -> tuple[Array, Array]:
-            wanted = targets.reshape(len(targets), -1, 2) / unit
-            misses = (outputs @ basis).reshape(wanted.shape) - wanted
-            own_misses = moves - wanted[:, layout.landmarks].transpose(1, 0, 2)
-            return _slope(misses).reshape(len(targets), -1) @ basis.T, _slope(own_misses)
-
-        weights = self._first_weights(layout)
-        mean = descend(weights, window, draw, gradient, n_steps, rng, tick)
-        self.weights.append(weights)
-        self.levels.append(Level(layout, mean, weights.network(mean, unit * gains), unit))
+        misses = (outputs @ self._basis).reshape(wanted.shape) - wanted
+        own_misses = moves - wanted[:, own].transpose(1, 0, 2)
+        return (
+            (_slope(misses) * weights).reshape(len(targets), -1) @ self._basis.T,
+            _slope(own_misses) * weights[:, own].transpose(1, 0, 2),
+        )
 
     def _state_source(self, variants: VariantSet) -> Callable[[Array], Array]:
         rng, everyone = self._rng, np.arange(len(variants))
 
         def first(rows: Array) -> Array:
-            return variants.mean_shapes(rows, self._starts.draw(len(rows), rng))
+            return variants.first_states(rows, self._starts.draw(len(rows), rng), rng)
 
         if not self.levels:
             return first
-        errors = variants.errors(
-            everyone, variants.fitted(everyone, first(everyone), self.predictors)
-        )
+        fitted = variants.fitted(everyone, first(everyone), self.predictors)
+        errors = variants.errors(everyone, fitted)
 
         def later(rows: Array) -> Array:
             size = (len(rows), 1)
@@ -105,9 +128,8 @@ class CascadeTrainer:
                 * rng.uniform(0.5, 1.5, size)
                 * rng.choice((-1, 1), size)
             )
-            return variants.displaced(
-                rows, own * errors[rows] + other * rng.choice(errors, len(rows))
-            )
+            borrowed = errors[variants.similarly_turned(rows, rng)]
+            return variants.displaced(rows, own * errors[rows] + other * borrowed)
 
         return later
 

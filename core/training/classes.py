@@ -18,6 +18,7 @@ from ..statistics.synthesis import Synthesis
 from ..support.arrays import Array, Image, Points
 from ..support.errors import FacefitError, require
 from .appearance import SIZE, train_appearance
+from .completion import completed
 from .loading import usable_points
 from .samples import Sample
 
@@ -26,7 +27,7 @@ Labelled = tuple[str, Image, Points]
 
 def labelled_pictures(folder: Path) -> Iterator[Labelled]:
     """Annotated pictures, labelled by their subfolder or else by the start of their name."""
-    annotations = read_dataset([folder]).uniform().annotations
+    annotations = read_dataset([folder]).uniform(complete=False).annotations
     by_folder = len({item.image.parent for item in annotations}) > 1
     for item in annotations:
         prefix = re.match(r"[^\W\d_]+\d*(?=[-_. ])|[^\W\d_]+|\d+|", item.image.stem)
@@ -55,6 +56,7 @@ def class_parameters(model: Model, pictures: Iterable[Labelled]) -> tuple[Array,
         "two or more classes are needed, with several pictures each: put them in subfolders, or "
         "begin their names alike, as in anna_1.jpg",
     )
+    crops = completed(crops)
     shapes, shape, appearance = (
         np.array([crop.points for crop in crops]),
         model.shape,

@@ -1,4 +1,4 @@
-"""Training the confidence on finished fits, half of them started where they cannot succeed."""
+"""Training confidence and visibility on finished fits, half of them started hopelessly."""
 
 from collections.abc import Callable, Sequence
 
@@ -11,10 +11,11 @@ from ..fitting.views import N_POSE
 from ..geometry.pose import as_complex, as_points
 from ..support.arrays import Array
 from .cascade_trainer import CascadeTrainer
-from .learner import WINDOW, Examples, descend
+from .learner import WINDOW, Descent, Examples
+from .samples import Label
 from .variant_set import StartErrors, VariantSet
 
-LEVEL = 1
+LEVEL = 2
 """The confidence looks as this level of `asm` does, and begins from its experts."""
 BORDERLINE = 0.12
 """A fit whose landmarks are this many object sizes off is as likely called lost as held."""
@@ -24,6 +25,7 @@ HARD_SHARE = 0.1
 HARD_REPEATS = 5
 """In the second half of training, the lost fits that look best are shown this much more often."""
 JITTER = 0.012
+VISIBILITY_WEIGHT = 0.3
 
 
 def _far_errors(count: int, rng: Generator) -> Array:
@@ -43,11 +45,11 @@ def finished_fits(
     rows, predictors = rng.integers(len(variants), size=count), trainer.predictors
     far = rng.random((count, 1)) < FAR_SHARE
     errors = np.where(far, _far_errors(count, rng), starts.draw(count, rng))
-    states = variants.fitted(rows, variants.mean_shapes(rows, errors), predictors)
+    states = variants.fitted(rows, variants.first_states(rows, errors, rng), predictors)
     # A lost track is refitted in every frame, so it climbs onto what looks most like the object.
     again = np.flatnonzero(far[:, 0] & (rng.random(count) < 0.5))
     for _ in range(2):
-        states[again, N_POSE:] = 0
+        states[again, N_POSE:] = variants.shape.view_of(states[again, N_POSE:])
         states[again] = variants.fitted(rows[again], states[again], predictors)
     return rows, states
 
@@ -60,7 +62,7 @@ def train_confidence(
     rng: Generator,
     tick: Callable[[float], None],
 ) -> Level:
-    """Learn the probability that a fit is on the object."""
+    """Learn the probability that a fit is on the object, and that each landmark is hidden."""
     rows, states = (np.concatenate(part) for part in zip(*fits, strict=True))
     distances = variants.distances(rows, states)
     truth, pool = _probability(SHARPNESS * (BORDERLINE - distances)), np.arange(len(rows))
@@ -73,25 +75,24 @@ def train_confidence(
         nudged[:, :N_POSE] += (
             rng.normal(0, JITTER, (count, N_POSE)) * np.abs(as_complex(nudged[:, :2]))[:, None]
         )
-        return variants.examples(view, rows[chosen], nudged, truth[chosen])
+        labels = variants.labels[rows[chosen]][:, layout.landmarks]
+        covered = np.isin(labels, (Label.MISSING, Label.COVERED, Label.PASTED_OVER))
+        on_object = np.broadcast_to(truth[chosen, None], labels.shape)
+        targets = np.dstack([covered, labels == Label.TURNED_AWAY, on_object])
+        return variants.examples(view, rows[chosen], nudged, targets)
 
-    def gradient(outputs: Array, _: Array, targets: Array) -> tuple[Array, float]:
-        slope = np.zeros_like(outputs)
-        slope[:, 0] = _probability(outputs[:, 0]) - targets  # of the cross-entropy
-        return slope, 0.0
+    def gradient(outputs: Array, hidden: Array, targets: Array) -> tuple[Array, Array]:
+        """Of the cross-entropies. Only a fit on the object has landmarks to be in view."""
+        slope, own = np.zeros_like(outputs), targets.transpose(1, 0, 2)
+        slope[:, 0] = _probability(outputs[:, 0]) - targets[:, 0, 2]
+        return slope, VISIBILITY_WEIGHT * own[..., 2:] * (_probability(hidden) - own[..., :2])
 
     weights = asm.weights[LEVEL].experts_for(np.arange(len(layout.landmarks)), rng)
 
     def train(half: int) -> Level:
-        mean = descend(
-            weights,
-            draw(WINDOW),
-            draw,
-            gradient,
-            n_steps // 2,
-            rng,
-            lambda done: tick((half + done) / 2),
-        )
+        descent = Descent(weights, draw(WINDOW), gradient, n_steps // 2, rng)
+        descent.run(draw, 1, lambda done: tick((half + done) / 2))
+        mean = descent.mean_features
         return Level(layout, mean, weights.network(mean, np.ones(N_OUTPUTS)))
 
     first, lost = Predictor(variants.shape, train(0)), np.flatnonzero(distances > 2 * BORDERLINE)

@@ -3,23 +3,25 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from ..datasets.dataset import Annotation, Dataset, Problem
-from ..detection.detector import Detector, build_detector
+from ..detection.building import build_detector
+from ..detection.detector import Detection, Detector
+from ..fitting.methods import DEFAULT_METHOD
 from ..geometry.box import Box
 from ..media.images import read_image
 from ..model.model import Model
-from ..support.arrays import Array, Points
+from ..model.scheme import FAILURE
+from ..support.arrays import Array, Image, Points
 from ..support.errors import FacefitError, require
 from ..support.parallel import in_parallel
-from ..tracking.attempt import attempt
-from .detection import matching_detection
+from ..tracking.attempt import needed_to_start
+from ..tracking.stills import fit_detection
+from .detection import MIN_OVERLAP, matching_detection
 from .loading import by_picture, usable_points
-
-FAILURE = 8.0
-"""An error above this many per cent is a failure."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +48,17 @@ class Evaluation:
         return [outcome for outcome in self.outcomes if outcome.fits]
 
     def point_errors(self, method: str) -> Array:
-        """`(n_fitted, n_points)` errors, in per cent."""
+        """`(n_fitted, n_points)` errors, in per cent. NaN where a point has no label."""
         errors = [self.model.scheme.point_errors(o.fits[method], o.truth) for o in self.fitted]
         return np.array(errors).reshape(-1, self.model.shape.n_points)
 
+    def errors(self, method: str) -> Array:
+        """`(n_fitted,)`: the mean error of each fit's labelled points."""
+        return np.asarray(np.nanmean(self.point_errors(method), 1))
+
     def figures(self, method: str) -> dict[str, float | None]:
         """Counts, and errors in per cent, which are `None` if nothing was fitted."""
-        errors = self.point_errors(method).mean(1)
+        errors = self.errors(method)
         measures: dict[str, Callable[[Array], object]] = {
             "mean_error": np.mean,
             "median_error": np.median,
@@ -74,7 +80,7 @@ def evaluate(
     progress: Callable[[float], None] = lambda _: None,
 ) -> Evaluation:
     """Fit each object from the detection that overlaps it, or from the box that `start` gives."""
-    dataset = dataset.uniform(model.shape.n_points)
+    dataset = dataset.uniform(model.shape.n_points, complete=False)
     evaluation = Evaluation(model, methods, [], dataset.problems)
     groups = by_picture(dataset.annotations)
     work = partial(_evaluate_picture, model, methods, build_detector(model), start)
@@ -113,10 +119,30 @@ def _evaluate_picture(
                 )
             )
             continue
-        pose = start(truth).pose.after(model.box_start) if start else None
-        if pose is None:
+        if box := start(truth) if start else None:
+            found: Detection | None = Detection(box, box.pose.after(model.box_start))
+        else:
             found = matching_detection(detector, image, truth, square=model.detector is not None)
-            pose = found.start if found else None
-        fits = {m: attempt(model, m, image, pose).fit.points for m in methods} if pose else {}
+            if not (found and found.sure):
+                found = _believed_detection(model, detector, image, truth)
+        fits = (
+            {m: fit_detection(model, m, image, found).fit.points for m in methods} if found else {}
+        )
         results.append(Outcome(item, truth, fits))
     return results
+
+
+def _believed_detection(
+    model: Model, detector: Detector, image: Image, truth: Points
+) -> Detection | None:
+    """A doubtful box counts as finding an object only if its fit is believed, as in tracking."""
+    labelled = ~np.isnan(truth[:, 0])
+    box = Box.around(truth[labelled])
+    passes = chain(detector.search_still(image), detector.search_harder(image))
+    for found in chain.from_iterable(passes):
+        if found.box.overlap(box):
+            tried = fit_detection(model, DEFAULT_METHOD, image, found)
+            on_it = Box.around(tried.fit.points[labelled]).overlap(box) > MIN_OVERLAP
+            if on_it and tried.confidence >= needed_to_start(found):
+                return found
+    return None

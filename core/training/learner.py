@@ -33,6 +33,7 @@ DECAY = 0.1
 REGION_DROPOUT = 0.1
 CELL_DROPOUT = 0.1
 _BIAS_INPUT = 0.3
+_N_CELLS = N_FEATURES // N_CHANNELS
 _RATES = {"units": 3.0, "cues": 1.0, "linear": 1.0, "hidden": 0.3, "joint": 1.0}
 _CONTEXT_BOOST = 3.0
 
@@ -174,37 +175,54 @@ def slopes(
     )
 
 
-def descend(
-    weights: Weights,
-    window: Examples,
-    draw: Callable[[int], Examples],
-    gradient: Gradient,
-    n_steps: int,
-    rng: Generator,
-    tick: Callable[[float], None],
-) -> Array:
-    """Train `weights` in place on `window`, which `draw` keeps fresh. Returns the mean features."""
-    mean = window.features.mean(0)
-    n_regions, n_cells = len(mean), N_FEATURES // N_CHANNELS
-    batch = np.full((n_regions, BATCH, N_FEATURES + N_HINTS + 1), _BIAS_INPUT, np.float32)
-    moments = {name: np.zeros((2, array.size), np.float32) for name, array in weights.items()}
-    keep_cells = _dropout((n_regions * BATCH + WINDOW, n_cells), CELL_DROPOUT, rng)
-    for step in range(n_steps):
-        if step % STEPS_PER_REFRESH == 0:
-            tick(step / n_steps)
-            first = step // STEPS_PER_REFRESH * FRESH % WINDOW
-            for old, new in zip(window, draw(FRESH), strict=True):
-                old[first : first + FRESH] = new
+class Descent:
+    """Trains `weights` in place for `n_steps` in all, on a `window` of recent examples."""
+
+    def __init__(
+        self, weights: Weights, window: Examples, gradient: Gradient, n_steps: int, rng: Generator
+    ) -> None:
+        self.weights, self.mean_features = weights, window.features.mean(0)
+        self._window, self._gradient, self._n_steps, self._rng = window, gradient, n_steps, rng
+        n_regions = len(self.mean_features)
+        self._batch = np.full((n_regions, BATCH, N_FEATURES + N_HINTS + 1), _BIAS_INPUT, np.float32)
+        self._moments = {name: np.zeros((2, a.size), np.float32) for name, a in weights.items()}
+        self._keep_cells = _dropout((n_regions * BATCH + WINDOW, _N_CELLS), CELL_DROPOUT, rng)
+        self._step = 0
+
+    def run(
+        self, draw: Callable[[int], Examples], until: float, tick: Callable[[float], None]
+    ) -> None:
+        """Go on until a share of all the steps is done, while `draw` keeps the window fresh."""
+        first, end = self._step, round(until * self._n_steps)
+        while self._step < end:
+            if self._step % STEPS_PER_REFRESH == 0:
+                tick((self._step - first) / (end - first))
+                at = self._step // STEPS_PER_REFRESH * FRESH % WINDOW
+                for old, new in zip(self._window, draw(FRESH), strict=True):
+                    old[at : at + FRESH] = new
+            self._update(self._slopes())
+
+    def _slopes(self) -> Weights:
+        rng, window, n_regions = self._rng, self._window, len(self._batch)
         rows = rng.integers(WINDOW, size=BATCH)
-        keep = keep_cells[rng.integers(WINDOW) :][: n_regions * BATCH].reshape(
-            n_regions, BATCH, n_cells
-        )
-        _gather(window.features, window.params, rows, mean, keep, batch)
+        keep = self._keep_cells[rng.integers(WINDOW) :][: n_regions * BATCH]
+        keep = keep.reshape(n_regions, BATCH, _N_CELLS)
+        _gather(window.features, window.params, rows, self.mean_features, keep, self._batch)
         keep = _dropout((n_regions, BATCH, 1), REGION_DROPOUT, rng)
-        found = slopes(weights, batch, window.params[rows], window.targets[rows], keep, gradient)
-        rate = RATE * min((step + 1) / WARM_UP, 1.3 * (1 - step / n_steps), 1.0)
-        for (name, array), (_, slope) in zip(weights.items(), found.items(), strict=True):
-            means, squares = moments[name]
+        return slopes(
+            self.weights,
+            self._batch,
+            window.params[rows],
+            window.targets[rows],
+            keep,
+            self._gradient,
+        )
+
+    def _update(self, found: Weights) -> None:
+        done, self._step = self._step / self._n_steps, self._step + 1
+        rate = RATE * min(self._step / WARM_UP, 1.3 * (1 - done), 1.0)
+        for (name, array), (_, slope) in zip(self.weights.items(), found.items(), strict=True):
+            means, squares = self._moments[name]
             _adam(
                 array.ravel(),
                 slope.ravel(),
@@ -212,9 +230,8 @@ def descend(
                 squares,
                 rate * _RATES[name],
                 rate * DECAY,
-                step + 1,
+                self._step,
             )
-    return np.asarray(mean)
 
 
 def _dropout(shape: tuple[int, ...], share: float, rng: Generator) -> Array:

@@ -18,6 +18,7 @@ from ..statistics.shape import ShapeModel
 from ..support.arrays import Image, Points
 from ..support.errors import FacefitError, require
 from ..support.parallel import in_parallel
+from .completion import usual_shape
 from .samples import Sample
 
 MIN_PICTURES = 5
@@ -46,7 +47,9 @@ def by_picture(annotations: Sequence[Annotation]) -> list[list[Annotation]]:
 
 def usable_points(item: Annotation, image: Image) -> Points:
     """An annotation's points, or an error that says why no fit could match them."""
-    points = item.points(image)
+    whole = item.points(image)
+    points = whole[~np.isnan(whole[:, 0])]
+    require(len(points) >= 3, "fewer than three of its points are placed")
     height, width = image.shape[:2]
     inside = ((points > -1) & (points < (width, height))).all(1)
     require(inside.mean() >= 0.5, f"most of its points lie outside the {width}×{height} picture")
@@ -56,12 +59,12 @@ def usable_points(item: Annotation, image: Image) -> Points:
         f"its points coincide, or span under {MIN_OBJECT} pixels",
     )
     require(thickness > MIN_THICKNESS * length, "its points lie on one line")
-    return points
+    return whole
 
 
 def load_samples(dataset: Dataset, progress: Callable[[float], None] = lambda _: None) -> Loaded:
     """Cut every object out of its picture."""
-    dataset = dataset.uniform()
+    dataset = dataset.uniform(complete=False)
     loaded, groups = Loaded(problems=dataset.problems), by_picture(dataset.annotations)
     for done, part in enumerate(in_parallel(_load_picture, groups), 1):
         loaded.samples += part.samples
@@ -86,8 +89,8 @@ def _load_picture(group: list[Annotation]) -> Loaded:
         except FacefitError as error:
             loaded.problems.append(Problem(item.where, "unusable shape", str(error)))
             continue
-        loaded.samples.append(Sample.cut(item.where, image, points))
-        slack = OUTSIDE_SLACK * np.ptp(points, axis=0).max()
+        loaded.samples.append(Sample.cut(item.where, image, points, item.record.covered))
+        slack = OUTSIDE_SLACK * (np.nanmax(points, 0) - np.nanmin(points, 0)).max()
         if (
             outside := ((points < -slack) | (points > np.add(image.shape[1::-1], slack)))
             .any(1)
@@ -101,6 +104,7 @@ def _load_picture(group: list[Annotation]) -> Loaded:
 
 def _odd_shapes(samples: Sequence[Sample]) -> list[Problem]:
     """Shapes that a model of the more ordinary ones cannot come near."""
+    samples = [sample for sample in samples if not np.isnan(sample.points).any()]
     if len(samples) < 2 * MIN_PICTURES:
         return []
     shapes = np.array([sample.points for sample in samples])
@@ -132,7 +136,7 @@ def choose_scheme(
         len(samples) >= MIN_PICTURES,
         f"training needs at least {MIN_PICTURES} usable pictures, and has {len(samples)}",
     )
-    mean, _ = procrustes(np.array([sample.points for sample in samples]))
+    mean = usual_shape(np.array([sample.points for sample in samples]))
     if _is_face68(mean):
         scheme = FACE68
     else:

@@ -1,18 +1,46 @@
 """How much training a set of a given size gets."""
 
+import math
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
-LEVELS = ((32, 20), (48, 34), (72, 72), (104, 72), (128, 72))
-"""The fast fitters' levels: size in pixels, and most regions."""
+MAX_VARIANTS = 11_000
+"""In memory at once."""
+VARIANTS_EACH = 1.6
+"""A large set gets this many variants of each picture, on average, for each level."""
+LARGE = 14_000
+"""Past this many pictures, the number of steps grows with their square root."""
+
+
+class LevelPlan(NamedTuple):
+    """A level of the fast fitters."""
+
+    size: int
+    """The object's, in pixels."""
+    max_regions: int
+    effort: float
+    """The coarse levels have most to learn from a set with many views, and cost least."""
+    sharpness: float
+    """A picture is drawn in proportion to its object's size to this power."""
+
+
+LEVELS = (
+    LevelPlan(32, 20, 2, 1.0),
+    LevelPlan(48, 34, 2, 1.0),
+    LevelPlan(72, 72, 1, 1.6),
+    LevelPlan(104, 72, 1, 2.5),
+    LevelPlan(128, 72, 1, 2.5),
+)
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Each amount grows with the number of pictures up to a cap, which bounds time and memory."""
+    """Memory levels off at `MAX_VARIANTS`. A larger set gets more rounds of that many."""
 
     n_variants: int
-    """Varied pictures, made anew for each level."""
+    """Varied pictures, made anew for each round."""
+    n_rounds: int
+    """Of each level."""
     n_steps: int
     n_confidence_steps: int
     """Has a higher floor, since a model whose confidence is unsure never starts a track."""
@@ -22,12 +50,14 @@ class Plan:
     def of(cls, n_pictures: int, effort: float) -> Self:
         """`effort` scales the time spent."""
 
-        def amount(each: int, least: int, most: int) -> int:
+        def amount(each: int, least: int, most: float) -> int:
             return round(min(max(each * n_pictures, least), most) * effort)
 
+        n_steps = amount(8, 900, 12_000 * math.sqrt(max(n_pictures / LARGE, 1)))
         return cls(
-            n_variants=min(max(amount(8, 1000, 11_000), 64), 11_000),
-            n_steps=max(amount(8, 900, 12_000), 16),
-            n_confidence_steps=max(amount(8, 900, 12_000), 900),
+            n_variants=min(max(amount(8, 1000, MAX_VARIANTS), 64), MAX_VARIANTS),
+            n_rounds=max(round(VARIANTS_EACH * n_pictures * effort / MAX_VARIANTS), 1),
+            n_steps=max(n_steps, 16),
+            n_confidence_steps=max(n_steps, 900),
             n_displacements=max(amount(10, 2000, 16_000), 1),
         )

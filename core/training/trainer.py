@@ -10,30 +10,37 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ..detection.detector import ModelsDetector
-from ..fitting.network import MAX_MODES
+from ..detection.detector import Detection, Detector
+from ..detection.search import HogSearch
+from ..fitting.cascade import Cascade
+from ..fitting.views import N_POSE
 from ..geometry.box import Box
-from ..geometry.mesh import contour_neighbours, triangulate
+from ..geometry.mesh import contour_neighbours
 from ..geometry.pose import Pose
-from ..geometry.procrustes import procrustes
 from ..geometry.warp import WarpMesh
-from ..model.face68 import is_face68
-from ..model.model import Card, Model
+from ..model.model import Card, Model, SideView
 from ..model.scheme import Scheme
-from ..statistics.shape import ShapeModel
 from ..support.arrays import Array
 from ..support.errors import require
 from ..support.parallel import in_parallel, one_blas_thread
 from . import appearance
 from .aam_classic_trainer import train_aam_classic
 from .asm_classic_trainer import train_asm_classic
-from .augment import Variant, clutter, plain, vary
+from .augment import plain
 from .cascade_trainer import CascadeTrainer
 from .confidence_trainer import finished_fits, train_confidence
-from .detection import calibrate, matching_detection, train_detector
-from .factorisation import recover_shape_3d
+from .detection import (
+    PROFILE,
+    calibrate,
+    matching_detection,
+    start_errors,
+    train_detector,
+    train_side_view,
+)
 from .plan import LEVELS, Plan
+from .registration import registered
 from .samples import Sample
+from .training_set import MIN_TURNED, TURNED, TrainingSet
 from .variant_set import StartErrors, VariantSet
 
 Progress = Callable[[str, float], None]
@@ -41,7 +48,8 @@ Progress = Callable[[str, float], None]
 MAX_DETECTED = 1000
 MAX_PLAIN = 3000
 FACE_OVERLAP = 0.25
-MAX_RARITY = 3.0
+N_COARSE_LEVELS = 3
+CONFIDENCE_SHARPNESS = 0.5
 CLUTTER_SHARE = 0.25
 CHUNK = 50
 
@@ -73,56 +81,29 @@ class _Training:
         self, samples: Sequence[Sample], scheme: Scheme, card: Card, progress: Progress
     ) -> None:
         self.abandoned = threading.Event()
-        self._scheme, self._card, self._progress = scheme, card, progress
+        self._card, self._progress, self._done = card, progress, 0.0
         self._plan = Plan.of(len(samples), card.effort)
         self._seeds = np.random.SeedSequence(card.seed)
-        # In random order, so that the first few are a fair share of them all.
-        self._samples = [samples[k] for k in self._rng().permutation(len(samples))]
-        self._shapes = np.array([sample.points for sample in self._samples])
-        mean, aligned = procrustes(self._shapes)
-        require(
-            np.ptp(aligned, axis=0).max() > 1e-6,
-            "all the shapes are identical, so there is nothing to learn",
-        )
-        self._triangles = triangulate(mean, scheme.contours)
-        # Rare shapes, such as a wide-open mouth or a far turn, are shown more often.
-        rough = ShapeModel.fit(self._shapes, max_modes=8)
-        rarity = (
-            np.square(rough.params_of(self._shapes) / rough.pca.sigmas).mean(1).clip(1, MAX_RARITY)
-        )
-        self._chances = rarity / rarity.sum()
-        self._done = 0.0
+        progress("Completing the shapes", 0.0)
+        self._set = TrainingSet(samples, scheme, self._rng())
+        self._shape = self._set.shape_model(self._plan.n_variants, self._rng())
 
     def run(self) -> Model:
-        plan = self._plan
-        detector, found = self._detect()
-        variants = self._variants()
-        shape = ShapeModel.fit(
-            np.array([variant.points for variant in variants]), max_modes=MAX_MODES
-        )
-        box_start, box_errors = calibrate(
-            shape, [Box.around(p) for p in self._shapes], list(self._shapes)
-        )
-        detector_start, errors = (
-            calibrate(shape, *zip(*found, strict=True)) if found else (box_start, box_errors)
-        )
-        starts = StartErrors(np.vstack([errors, box_errors[: len(errors) // 2]]))
-
+        plan, shape, frontal = self._plan, self._shape, self._set.frontal
+        side_views = self._train_side_views()
+        detector, detector_start, errors = self._calibrate_detector(side_views)
+        shapes = [sample.points for sample in frontal]
+        box_start, box_errors = calibrate(shape, [Box.around(points) for points in shapes], shapes)
+        starts = StartErrors(np.vstack([errors, box_errors[: len(errors) // 2 or None]]))
         aam, asm = (
             CascadeTrainer(shape, starts, self._rng(), shape_free=free) for free in (True, False)
         )
-        for index, (size, n_regions) in enumerate(LEVELS, 1):
-            varied = VariantSet(shape, variants or self._variants())
-            variants = []
-            jobs = [partial(t.add_level, varied, size, n_regions, plan.n_steps) for t in (aam, asm)]
-            self._together(f"Level {index} of {len(LEVELS)}", 0.04 + 0.0011 * size, *jobs)
-            del varied, jobs
+        lean = self._train_cascades(aam, asm)
 
-        varied = VariantSet(shape, self._variants(CLUTTER_SHARE))
-        count = 4 * plan.n_variants
+        varied = self._variants(CONFIDENCE_SHARPNESS, CLUTTER_SHARE)
         fits = list(
             in_parallel(
-                lambda job: finished_fits(varied, starts, job[0], count, job[1]),
+                lambda job: finished_fits(varied, starts, job[0], 4 * plan.n_variants, job[1]),
                 [(aam, self._rng()), (asm, self._rng())],
             )
         )
@@ -130,13 +111,14 @@ class _Training:
             "Confidence and the classic fitters",
             1 - self._done,
             partial(train_confidence, varied, fits, asm, plan.n_confidence_steps, self._rng()),
-            partial(self._train_classic, shape, self._rng()),
+            partial(self._train_classic, self._rng()),
         )
-        mean_shape_3d = recover_shape_3d(self._shapes) if is_face68(self._scheme) else None
+        for trainer in (aam, asm):
+            trainer.lean(lean)
         self._progress("Done", 1.0)
         return Model(
             self._card,
-            replace(self._scheme, face=detector is None),
+            replace(self._set.scheme, face=detector is None),
             shape,
             colour,
             tuple(aam.levels),
@@ -144,67 +126,101 @@ class _Training:
             aam_classic,
             asm_classic,
             confidence,
-            detector_start,
+            detector_start or box_start,
             box_start,
             detector,
-            mean_shape_3d,
+            self._set.shape_3d,
+            side_views,
+            knows_visibility=True,
         )
 
-    def _detect(self) -> tuple[Array | None, list[tuple[Box, Array]]]:
-        """dlib's face detector if it finds most of the objects; if not, one trained on them."""
-        samples = self._samples[: min(MAX_DETECTED, self._plan.n_variants)]
+    def _train_side_views(self) -> tuple[SideView, ...]:
+        samples, scheme = self._set.samples, self._set.scheme
+        if not self._set.has_views or sum(abs(s.yaw) > PROFILE for s in samples) < MIN_TURNED // 2:
+            return ()
+        views = (
+            train_side_view(samples, self._shape, scheme, side, self._rng()) for side in (1, -1)
+        )
+        self._progress("Training the profile detectors", self._done)
+        return tuple(self._counted("Training the profile detectors", 0.0, views, 2))
 
-        def search(weights: Array | None) -> list[tuple[Box, Array]]:
-            match = partial(
-                matching_detection,
-                ModelsDetector(weights, Pose()),
-                square=weights is not None,
-                min_overlap=FACE_OVERLAP,
-            )
-            matches = in_parallel(lambda sample: match(sample.grey(), sample.points), samples)
-            counted = self._counted("Finding the objects", 0.01, matches, len(samples))
-            return [(m.box, s.points) for m, s in zip(counted, samples, strict=True) if m]
+    def _calibrate_detector(
+        self, side_views: Sequence[SideView]
+    ) -> tuple[Array | None, Pose | None, Array]:
+        """dlib's face detector if it finds most of the objects; if not, one trained on them.
 
-        if self._scheme.face is not False:
-            found = search(None)
-            if self._scheme.face or 2 * len(found) > len(samples):
-                return None, found
-        self._progress("Training a detector", self._done)
-        weights = train_detector(samples)
-        return weights, search(weights)
-
-    def _variants(self, clutter_share: float = 0.0) -> list[Variant]:
-        def make(rng: Generator) -> list[Variant]:
-            sources = rng.choice(len(self._samples), CHUNK, p=self._chances).tolist()
-            n_empty = round(clutter_share * CHUNK)
-            varied = [
-                vary(self._samples, k, self._scheme, self._triangles, rng)
-                for k in sources[n_empty:]
+        Returns it, with the mean shape's pose within its boxes, and the errors of its starts.
+        """
+        count = min(MAX_DETECTED, self._plan.n_variants)
+        frontal, weights, found = self._set.frontal[:count], None, []
+        if self._set.scheme.face is not False:
+            found = [
+                pair for pair in self._search(HogSearch(None, Pose()), frontal) if pair[0].sure
             ]
-            return varied + [clutter(self._samples, rng) for _ in range(n_empty)]
+        if not (self._set.scheme.face or 2 * len(found) > len(frontal)):
+            self._progress("Training a detector", self._done)
+            weights = train_detector(frontal)
+            found = self._search(HogSearch(weights, Pose()), frontal, square=True)
+        if not found:
+            return weights, None, np.empty((0, N_POSE))
+        start, errors = calibrate(self._shape, [d.box for d, _ in found], [p for _, p in found])
+        if side_views:
+            detector = HogSearch(weights, start, side_views)
+            turned = [sample for sample in self._set.samples if abs(sample.yaw) > TURNED]
+            found = self._search(detector, turned[: count // 2], square=weights is not None)
+            misses = start_errors(self._shape, [d.start for d, _ in found], [p for _, p in found])
+            errors = np.vstack([errors, misses])
+        return weights, start, errors
 
+    def _search(
+        self, detector: Detector, samples: Sequence[Sample], *, square: bool = False
+    ) -> list[tuple[Detection, Array]]:
+        match = partial(matching_detection, detector, square=square, min_overlap=FACE_OVERLAP)
+        matches = in_parallel(lambda sample: match(sample.grey(), sample.points), samples)
+        counted = self._counted("Finding the objects", 0.01, matches, len(samples))
+        return [(found, s.points) for found, s in zip(counted, samples, strict=True) if found]
+
+    def _train_cascades(self, aam: CascadeTrainer, asm: CascadeTrainer) -> float:
+        """Train every level. Returns what `registered` took out of the labels."""
+        plan, lean = self._plan, 0.0
+        for index, level in enumerate(LEVELS):
+            if index == N_COARSE_LEVELS and self._set.scheme.mirror_pairs:
+                coarse = Cascade(self._shape, asm.levels)
+                self._set.samples, lean = registered(self._set.samples, self._shape, coarse)
+            effort = level.effort if self._set.has_views else 1
+            for trainer in (aam, asm):
+                trainer.begin_level(level.size, level.max_regions, round(plan.n_steps * effort))
+            for done in range(1, plan.n_rounds + 1):
+                varied = self._variants(level.sharpness)
+                jobs = [partial(t.train, varied, done / plan.n_rounds) for t in (aam, asm)]
+                share = (0.04 + 0.0011 * level.size) / plan.n_rounds
+                self._together(f"Level {index + 1} of {len(LEVELS)}", share, *jobs)
+                del varied, jobs
+        return lean
+
+    def _variants(self, sharpness: float, clutter_share: float = 0.0) -> VariantSet:
         count = -(-self._plan.n_variants // CHUNK)
-        chunks = in_parallel(make, [self._rng() for _ in range(count)])
-        return [
-            variant
-            for chunk in self._counted("Varying the pictures", 0.025, chunks, count)
-            for variant in chunk
-        ]
+        chunks = in_parallel(
+            lambda rng: self._set.draw(CHUNK, sharpness, rng, round(clutter_share * CHUNK)),
+            [self._rng() for _ in range(count)],
+        )
+        share = 0.025 / self._plan.n_rounds
+        counted = self._counted("Varying the pictures", share, chunks, count)
+        return VariantSet(self._shape, [variant for chunk in counted for variant in chunk])
 
-    def _train_classic(
-        self, shape: ShapeModel, rng: Generator, tick: Callable[[float], None]
-    ) -> tuple[Any, ...]:
-        scheme, flips = self._scheme, (False, True) if self._scheme.mirror_pairs else (False,)
-        chosen = [(sample, flip) for flip in flips for sample in self._samples][:MAX_PLAIN]
+    def _train_classic(self, rng: Generator, tick: Callable[[float], None]) -> tuple[Any, ...]:
+        shape, scheme, triangles = self._shape, self._set.scheme, self._set.triangles
+        flips = (False, True) if scheme.mirror_pairs else (False,)
+        chosen = [(sample, flip) for flip in flips for sample in self._set.frontal][:MAX_PLAIN]
         variants = [plain(sample, scheme, mirrored=flip) for sample, flip in chosen]
         neighbours = contour_neighbours(shape.n_points, scheme.contours)
         profiles = train_asm_classic(shape, neighbours, variants)
         levels = train_aam_classic(
-            shape, self._triangles, variants, self._plan.n_displacements, rng, tick
+            shape, triangles, variants, self._plan.n_displacements, rng, tick
         )
         del variants
-        mesh = WarpMesh.around(shape.mean, self._triangles, appearance.SIZE)
-        pictures = ((s.colour(), s.points) for s in self._samples[: appearance.MAX_PICTURES])
+        mesh = WarpMesh.around(shape.mean, triangles, appearance.SIZE)
+        pictures = ((sample.colour(), sample.points) for sample in self._set.frontal)
         return profiles, levels, appearance.train_appearance(shape, mesh, pictures)
 
     def _rng(self) -> Generator:

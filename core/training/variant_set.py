@@ -20,6 +20,10 @@ from .learner import Examples
 DRIFT = (0.09, 0.16, 0.09, 0.09)
 """How far an object moves between frames: log scale, radians, and x and y in object sizes."""
 DETECTED_SHARE = 0.5
+TURNED_SHARE = 0.6
+"""Of the starts, this share is turned about as the object is, as in a running track."""
+LABEL_WEIGHTS = np.array([0.1, 0.1, 0.7, 1.0, 1.0], np.float32)
+"""How much a point with each `Label` counts."""
 
 
 def _halves(states: Array) -> tuple[Array, Array]:
@@ -53,9 +57,13 @@ class VariantSet:
         self.pyramids = [variant.pyramid for variant in variants]
         self.empty = np.array([variant.empty for variant in variants])
         self.points = np.array([variant.points for variant in variants])
-        self._aligned = align_to(shape.mean, self.points)
-        self._factors, self._shifts = poses_onto(shape.mean, self.points)
+        self.labels = np.array([variant.labels for variant in variants])
+        self.weights = LABEL_WEIGHTS[self.labels]
+        self._aligned = align_to(shape.mean, self.points, shape.width_weight)
+        self._factors, self._shifts = poses_onto(shape.mean, self.points, shape.width_weight)
         self._params = shape.project(self._aligned)
+        self._by_turn = np.argsort(self._params @ shape.turns[:1].sum(0))
+        self._ranks = np.argsort(self._by_turn)
 
     def __len__(self) -> int:
         return len(self.pyramids)
@@ -70,9 +78,21 @@ class VariantSet:
             self._params[rows] + errors[:, N_POSE:],
         )
 
-    def mean_shapes(self, rows: Array, pose_errors: Array) -> Array:
-        """The states of the mean shape, in poses that lie `pose_errors` away from the truth."""
-        return self.displaced(rows, np.hstack([pose_errors, -self._params[rows]]))
+    def first_states(self, rows: Array, pose_errors: Array, rng: Generator) -> Array:
+        """The mean shape, facing the front or turned, `pose_errors` away from the true pose."""
+        params, size = self._params[rows], (len(rows), 1)
+        near = params * rng.uniform(0.6, 1.3, size) + rng.permutation(params) * rng.normal(
+            0, 0.25, size
+        )
+        views = self.shape.view_of(near) * (rng.random(size) < TURNED_SHARE)
+        return self.displaced(rows, np.hstack([pose_errors, views - params]))
+
+    def similarly_turned(self, rows: Array, rng: Generator) -> Array:
+        """For each row, another whose object is turned about as far."""
+        if not len(self.shape.turns):
+            return rng.integers(len(self), size=len(rows))
+        ranks = self._ranks[rows] + np.rint(rng.normal(0, 0.05 * len(self), len(rows))).astype(int)
+        return np.asarray(self._by_turn[len(self) - 1 - abs(len(self) - 1 - abs(ranks))])
 
     def errors(self, rows: Array, states: Array) -> Array:
         """The inverse of `displaced`."""
@@ -102,11 +122,11 @@ class VariantSet:
             as_complex(self.shape.instance(states[:, N_POSE:])) * factors[:, None] + shifts[:, None]
         )
         misses = np.abs((points - as_complex(self.points[rows])) / self._factors[rows, None])
-        return np.where(self.empty[rows], np.inf, misses.mean(1))
+        return np.where(self.empty[rows], np.inf, np.average(misses, 1, self.weights[rows]))
 
     def fitted(self, rows: Array, states: Array, predictors: Sequence[Predictor]) -> Array:
         """The states after the levels trained so far."""
-        bounds, fitted = LIMIT * self.shape.pca.sigmas, states.copy()
+        bounds, fitted = LIMIT * self.shape.spreads, states.copy()
         for predictor in predictors:  # level by level, so that its weights stay in the cache
             for k, row in enumerate(rows.tolist()):
                 fitted[k] = advance(
@@ -121,5 +141,5 @@ class VariantSet:
             for row, state in zip(rows.tolist(), states, strict=True)
         ]
         params = np.zeros((len(rows), MAX_MODES), np.float32)
-        params[:, : self.shape.n_modes] = states[:, N_POSE:] / self.shape.pca.sigmas
+        params[:, : self.shape.n_modes] = states[:, N_POSE:] / self.shape.spreads
         return Examples(np.stack(features), params, targets.astype(np.float32))

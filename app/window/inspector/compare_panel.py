@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 from ....core.fitting.methods import Method
-from ....core.fitting.trace import DEFAULT_OPTIONS
 from ....core.inspection.traced_fit import Inspection
 from ...drawing.sketch import Sketch
 from ...drawing.steps import around, draw_scene, draw_shape
@@ -33,7 +32,7 @@ class ComparePanel(InspectorPanel):
     def refresh(self) -> None:
         inspection = self.state.inspection
         self.inspections = {
-            m: replace(inspection, method=m, options=DEFAULT_OPTIONS) for m in Method
+            m: replace(inspection, method=m, options=inspection.options.unlimited()) for m in Method
         }
         for view in self._views:
             view.set_home(around(self.state.original_start.apply(inspection.model.shape.mean), 0.3))
@@ -45,7 +44,7 @@ class ComparePanel(InspectorPanel):
         draw_shape(sketch, model.scheme, fit.points)
         sketch.badge(6, 6, f"{METHOD_NAMES[method]} · {len(inspection.steps) - 1} steps")
         error = inspection.error(fit.points)
-        words = f"confidence {model.confidence_model.confidence(inspection.pyramid, fit):.2f}"
+        words = f"confidence {model.assess(method, inspection.pyramid, fit).confidence:.2f}"
         sketch.badge(
             6,
             self._views[0].height() - 28,

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from ....core.fitting.trace import DEFAULT_OPTIONS, FitOptions
+from ....core.fitting.trace import FitOptions
 from ...names import METHOD_NAMES
 from ..controls import STRETCH, Choice, Slider, check, label, row
 from .state import InspectorState
@@ -24,7 +24,7 @@ class OptionsBar(QWidget):
         self._method = Choice(
             "The method",
             methods,
-            lambda method: state.refit(method=method, options=DEFAULT_OPTIONS),
+            lambda method: state.refit(method=method, options=state.inspection.options.unlimited()),
         )
         self._levels = [
             check("", "Run this level; the number is the object's size in pixels", self._apply)
@@ -50,7 +50,14 @@ class OptionsBar(QWidget):
 
     def _apply(self, _: object) -> None:
         levels = tuple(k for k, box in enumerate(self._levels) if box.isChecked())
-        self._state.refit(options=FitOptions(int(self._modes.value), levels, self._steps.value))
+        self._state.refit(
+            options=FitOptions(
+                int(self._modes.value),
+                levels,
+                self._steps.value,
+                self._state.inspection.options.start_params,
+            )
+        )
 
     def _refresh(self) -> None:
         inspection = self._state.inspection

@@ -44,6 +44,6 @@ class PlotsPanel(InspectorPanel):
             view.show_chart(
                 Chart(_TITLES[name], series, "Step", y_range=y_range, cursor=index, legend=False)
             )
-        sigmas = inspection.steps[index].fit.params / inspection.model.shape.pca.sigmas
+        sigmas = inspection.steps[index].fit.params / inspection.model.shape.spreads
         bars = Series("b", np.arange(len(sigmas)) + 1, sigmas, "bars")
         self._params.show_chart(Chart("Shape parameters (σ)", [bars], "Mode", y_range=(-3.0, 3.0)))

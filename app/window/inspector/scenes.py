@@ -32,9 +32,8 @@ def picture_inspection(model: Model, method: str, detector: Detector, path: Path
     found = fit_picture(model, method, image, detector)
     start = found[0].start if found else _centred(image.shape)
     near = found[0].fit.points if found else start.apply(model.shape.mean)
-    return Inspection(
-        model, method, Scene(path.name, image, start, annotated_points(path, image, near))
-    )
+    scene = Scene(path.name, image, start, annotated_points(path, image, near))
+    return Inspection(model, method, scene, found[0].options if found else DEFAULT_OPTIONS)
 
 
 def live_inspection(result: Result) -> Inspection:

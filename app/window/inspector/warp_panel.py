@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from ....core.geometry.mesh import edges_of
 from ....core.support.arrays import Array, Points
 from ...drawing.colours import ORANGE, YELLOW
 from ...drawing.sketch import Sketch, bounds_of
@@ -84,7 +85,7 @@ class WarpPanel(InspectorPanel):
             sketch.picture(scene.picture, scene.picture_pose)
         else:
             sketch.picture(self._texture)
-        sketch.lines(frame.vertices[self._inspection.model.edges], "#90ffffff", 1, halo=False)
+        sketch.lines(frame.vertices[edges_of(frame.triangles)], "#90ffffff", 1, halo=False)
         if self._found is not None:
             corners = frame.vertices[frame.triangles[self._found[0]]]
             sketch.outline(corners, ORANGE, 1.8)

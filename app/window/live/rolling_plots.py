@@ -6,14 +6,13 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from ....core.measures import MEASURES, measures_of
-from ....core.measures.measure import Plot
+from ....core.measures.measure import FIT, Plot
 from ....core.tracking.result import Result
 from ...drawing.chart import Chart, Series
 from ..controls import card, chart_view, row
 from ..session import Session
 
 SECONDS = 8.0
-FIT = Plot("Fit", (0.0, 1.0))
 
 
 class RollingPlots(QWidget):

@@ -42,7 +42,8 @@ def test_animating_and_taking_the_tracked_face(window, explorer, until):
     press(window, "K")
     until(lambda: explorer.state.sigmas[0] > 1)
     press(window, "K", "T")
-    assert explorer.state.sigmas == pytest.approx(window.live.player.result.faces[0].params)
+    shape, (face,) = window.session.model.shape, window.live.player.result.faces
+    assert explorer.state.sigmas * shape.pca.sigmas == pytest.approx(face.params * shape.spreads)
 
 
 def test_classes_come_from_the_demo_or_from_a_folder(window, explorer, kites, until):

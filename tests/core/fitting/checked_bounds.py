@@ -17,7 +17,7 @@ from facefit.core.measures.openness import openness
 from facefit.core.model.face68 import INNER_LIPS, LEFT_EYE, RIGHT_EYE
 from facefit.core.support import lanes
 from facefit.core.tracking.smoothing import Smoother
-from facefit.core.training.learner import WINDOW, Examples, Weights, descend
+from facefit.core.training.learner import WINDOW, Descent, Examples, Weights
 
 numbers = st.one_of(st.floats(), st.floats(-2, 2), st.floats(-400, 400))
 sides = st.one_of(st.integers(1, 9), st.integers(1, 300))
@@ -88,13 +88,6 @@ def test_training_steps(n_regions):
         )
 
     weights = Weights.random(n_regions, rng)
-    descend(
-        weights,
-        draw(WINDOW),
-        draw,
-        lambda out, _, wanted: (out - wanted, 0.0),
-        40,
-        rng,
-        lambda _: None,
-    )
+    descent = Descent(weights, draw(WINDOW), lambda out, _, wanted: (out - wanted, 0.0), 40, rng)
+    descent.run(draw, 1.0, lambda _: None)
     assert weights.linear.any()

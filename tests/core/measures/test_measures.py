@@ -14,7 +14,7 @@ from facefit.core.geometry.pose import Pose
 from facefit.core.measures.blink import Blink
 from facefit.core.measures.head_pose import head_pose
 from facefit.core.measures.measure import Observation
-from facefit.core.measures.openness import openness
+from facefit.core.measures.openness import LeftEye, openness
 from facefit.core.media.demo import Demo
 from facefit.core.model.face68 import FACE68, INNER_LIPS, LEFT_EYE, RIGHT_EYE
 from facefit.core.tracking.smoothing import Smoother
@@ -56,7 +56,8 @@ def test_each_sign_means_what_the_manual_says(model):
 def test_factorisation_recovers_a_known_3d_shape(model):
     turns = np.random.default_rng(0).normal(0, (18, 9, 9), (200, 3))
     shape_3d = recover_shape_3d(
-        np.array([photograph(model.mean_shape_3d, *turn, (0, 0, 1e5)) for turn in turns])
+        np.array([photograph(model.mean_shape_3d, *turn, (0, 0, 1e5)) for turn in turns]),
+        model.shape.mean,
     )
     assert (
         Rotation.align_vectors(shape_3d, model.mean_shape_3d.copy())[1] / np.sqrt(68) < 1.5
@@ -71,6 +72,14 @@ def test_left_is_the_persons_own_left(model):
     points[[43, 44]] = points[[47, 46]]
     moved = Pose(3, 4, 2, 1).apply(points)
     assert (openness(moved, LEFT_EYE), openness(moved, RIGHT_EYE)) == pytest.approx((0, right))
+
+
+def test_a_turn_does_not_open_the_eyes(model):
+    def seen(width):
+        points = model.shape.mean * (width, 100)
+        return LeftEye(model).update(Observation(None, points, 0, CAMERA, 100, None))()
+
+    assert seen(100) <= seen(40) < 1.3 * seen(100)
 
 
 def test_the_demos_blink_and_speech_are_measured(model):
@@ -92,20 +101,51 @@ def with_eyes(model, left, right):
     return points
 
 
-def test_narrow_eyes_and_winks_are_not_blinks(model):
+def blinks(model, series, rate=30):
     blink = Blink(model)
-    series = (
-        [(0.16, 0.16)] * 20
-        + [(0.16, 0.02)] * 5
-        + [(0.16, 0.16)] * 5
-        + [(0.04, 0.04)] * 3
-        + [(0.16, 0.16)]
-    )
-    blinks = [
-        blink.update(Observation(None, with_eyes(model, *eyes), k / 30, CAMERA))
+    seen = (
+        Observation(None, with_eyes(model, *eyes), k / rate, CAMERA, 100, None)
         for k, eyes in enumerate(series)
+    )
+    return np.flatnonzero([blink.update(one) for one in seen]).tolist()
+
+
+def test_narrow_eyes_and_winks_are_not_blinks(model):
+    narrow, wink, shut = (0.16, 0.16), (0.16, 0.02), (0.04, 0.04)
+    assert blinks(model, [narrow] * 20 + [wink] * 5 + [narrow] * 5 + [shut] * 3 + [narrow]) == [
+        30,
+        31,
+        32,
     ]
-    assert np.flatnonzero(blinks).tolist() == [30, 31, 32]
+
+
+def test_a_wink_that_narrows_the_open_eye_is_no_blink(model):
+    assert not blinks(model, [(0.38, 0.38)] * 20 + [(0.22, 0.1)] * 20)
+
+
+def test_eyes_held_shut_stay_shut(model):
+    series = [(0.3, 0.3)] * 10 + [(0.1, 0.1)] * 600 + [(0.3, 0.3)]
+    assert blinks(model, series, rate=2) == list(range(10, 610))
+
+
+@pytest.mark.parametrize("method", ["aam", "asm"])
+def test_points_behind_something_are_not_visible(model, method):
+    frame, (truth,) = face_scene(model, Pose(320, 240, 200))
+    tracker = Tracker(model, method)
+    (face,) = tracker.update(frame, 0)
+    assert face.covered < 0.05 and face.visible.min() >= 0 and np.median(face.visible) > 0.8
+    x, y = truth[66].astype(int)
+    frame[y - 30 : y + 30, x - 60 : x + 60] = (200, 120, 40)
+    (face,) = tracker.update(frame, 0.03)
+    assert np.median(face.visible[48:]) < 0.3 and np.median(face.visible[36:48]) > 0.8
+    assert 0.2 < face.covered < 0.5
+
+
+def test_points_off_the_frame_are_not_visible(model):
+    frame, (truth,) = face_scene(model, Pose(60, 240, 200))
+    (face,) = Tracker(model).update(frame, 0)
+    outside = truth[:, 0] < -8
+    assert outside.any() and not face.visible[outside].any()
 
 
 def smoothed(model, shapes, rate=30, strength=0.5):

@@ -12,10 +12,11 @@ from generated import error, kite
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from facefit.core import Box, FacefitError, load_model, save_model
-from facefit.core.detection.detector import build_detector
+from facefit.core import Box, FacefitError, Tracker, load_model, save_model
+from facefit.core.detection.building import build_detector
 from facefit.core.fitting.methods import Method
 from facefit.core.geometry.pose import Pose
+from facefit.core.media.images import read_image
 from facefit.core.model import file_format, migrations
 from facefit.core.model.model_file import model_id, shipped_model_path
 from facefit.core.statistics.synthesis import Synthesis
@@ -48,10 +49,28 @@ def test_a_model_of_format_1_opens_and_fits(kite_model, method):
     assert error(kite_model, tried.fit.points, truth) < (3.5 if "classic" in method else 1.2)
 
 
+@pytest.mark.parametrize("method", Method)
+def test_a_personal_face_of_format_1_gives_the_points_that_it_gave(kite_model_path, method):
+    """0.1.0 wrote this model, cut down to its first levels, and these results."""
+    path = kite_model_path.with_name("personal-format-1.npz")
+    model, image = load_model(path), read_image(path.with_suffix(".png"))
+    then = json.loads(path.with_suffix(".json").read_text())
+    tracker = Tracker(model, method)
+    tracker.start_from(then["box"])
+    (face,) = tracker.update(image, 0)
+    assert face.points == pytest.approx(np.array(then[method]["points"]), abs=0.02)
+    assert face.confidence == pytest.approx(then[method]["confidence"], abs=0.002)
+    assert face.head.yaw == pytest.approx(then[method]["yaw"], abs=5)
+    assert model.card.personal and face.visible is None and face.covered is None
+    synthesis = Synthesis.of(model.appearance.texture, image, np.array(then["aam"]["points"]))
+    assert synthesis.residual == pytest.approx(then["residual"], abs=0.001)
+
+
 def test_saving_loses_nothing(kite_model, arrays, tmp_path):
     save_model(kite_model, tmp_path / "copy")
     with np.load(tmp_path / "copy") as copy:
-        assert all(np.array_equal(copy[name], array) for name, array in arrays.items())
+        for name in arrays.keys() - {"header"}:
+            assert np.array_equal(copy[name.replace("texture.frame", "texture.mesh")], arrays[name])
 
 
 def test_the_shipped_model_is_small_and_says_its_terms(model):
@@ -62,7 +81,7 @@ def test_the_shipped_model_is_small_and_says_its_terms(model):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        (lambda a: {"header": header_of(a, lambda h: h.update(version=2))}, "version 2"),
+        (lambda a: {"header": header_of(a, lambda h: h.update(version=3))}, "version 3"),
         (lambda a: {"header": None}, "not a facefit model"),
         (lambda a: {"shape.pca.mean": None}, "missing"),
         (lambda a: {"shape.pca.modes": a["shape.pca.modes"] * np.nan}, "NaN"),

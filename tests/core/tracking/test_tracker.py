@@ -6,7 +6,7 @@ import pytest
 from generated import error, face_scene
 
 from facefit.core import Box, FacefitError, HogDetector, Tracker
-from facefit.core.detection.detector import build_detector
+from facefit.core.detection.building import build_detector
 from facefit.core.fitting.methods import Method
 from facefit.core.geometry.pose import Pose
 from facefit.core.tracking.settings import Settings
@@ -89,7 +89,8 @@ def test_a_face_that_fills_a_4k_frame(model):
 
 def test_the_smallest_face_is_a_setting(model):
     small = Pose(320, 240, 44)
-    assert Film(model).show(small) == []
+    assert Film(model).places(small) == {0: small}
+    assert Film(model, detector=build_detector(model, 0.25)).show(small) == []
     assert Film(model, detector=HogDetector(min_size=0.08)).places(small) == {0: small}
 
 

@@ -8,7 +8,7 @@ from generated import error, kite, write_kites
 from facefit.core import Box, FacefitError, Tracker, load_model, save_model
 from facefit.core.datasets.annotations import read_dataset
 from facefit.core.datasets.formats import pts
-from facefit.core.detection.detector import build_detector
+from facefit.core.detection.building import build_detector
 from facefit.core.fitting.methods import Method
 from facefit.core.geometry.mesh import delaunay
 from facefit.core.geometry.pose import Pose
