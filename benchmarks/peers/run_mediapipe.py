@@ -1,6 +1,6 @@
-"""MediaPipe Face Mesh as a peer: `run_mediapipe.py video JOB.npz RESULT.npz`.
+"""MediaPipe Face Mesh as a peer: `run_mediapipe.py video|stills JOB.npz RESULT.npz`.
 
-The job's `frames` may be several clips end to end, each `length` frames long.
+A video's `frames` may be several clips end to end, each `length` frames long. Stills have `paths`.
 """
 
 import sys
@@ -11,23 +11,29 @@ import numpy as np
 from mediapipe.python.solutions.face_mesh import FaceMesh
 
 
+def process(mesh, image):
+    """The seconds that a picture takes, and its first face's points in pixels."""
+    began = time.perf_counter()
+    faces = mesh.process(cv2.cvtColor(image, cv2.COLOR_BGR2RGB)).multi_face_landmarks
+    seconds, (height, width) = time.perf_counter() - began, image.shape[:2]
+    points = [(p.x, p.y, p.z) for p in faces[0].landmark] if faces else np.full((468, 3), np.nan)
+    return seconds, np.multiply(points, (width, height, width)) - (0.5, 0.5, 0)
+
+
 def video(job):
-    frames, seconds, points = job["frames"], [], []
-    height, width = frames.shape[1:3]
+    frames = job["frames"]
     length = int(job["length"]) if "length" in job else len(frames)
     for first in range(0, len(frames), length):
         with FaceMesh(max_num_faces=1) as mesh:
-            for frame in frames[first : first + length]:
-                began = time.perf_counter()
-                faces = mesh.process(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)).multi_face_landmarks
-                seconds.append(time.perf_counter() - began)
-                points.append(
-                    [(p.x, p.y, p.z) for p in faces[0].landmark]
-                    if faces
-                    else np.full((468, 3), np.nan)
-                )
-    return {"seconds": seconds, "points": np.array(points) * (width, height, width) - (0.5, 0.5, 0)}
+            yield from (process(mesh, frame) for frame in frames[first : first + length])
+
+
+def stills(job):
+    with FaceMesh(static_image_mode=True, max_num_faces=1) as mesh:
+        yield from (process(mesh, cv2.imread(path)) for path in job["paths"])
 
 
 if __name__ == "__main__":
-    np.savez(sys.argv[3], **video(np.load(sys.argv[2])))
+    task = {"video": video, "stills": stills}[sys.argv[1]]
+    seconds, points = zip(*task(np.load(sys.argv[2])), strict=True)
+    np.savez(sys.argv[3], seconds=seconds, points=points)
