@@ -9,7 +9,7 @@ import numpy as np
 from ...core.geometry.box import Box
 from ...core.media.images import read_image, write_image
 from ...core.model.scheme import FAILURE, Scheme
-from ...core.support.arrays import Array, Image
+from ...core.support.arrays import Array, Image, placed
 from ...core.training.evaluation import Evaluation, Outcome
 from .chart import Chart, Series, render_chart
 from .colours import DARK, GREEN
@@ -56,10 +56,7 @@ def _tile(scheme: Scheme, outcome: Outcome, method: str, error: float) -> Image:
     surface, path = blank(SIDE, SIDE, DARK.stage), outcome.annotation.image
     with painting(surface) as painter:
         sketch = Sketch(
-            painter,
-            Viewport(
-                around(outcome.truth[~np.isnan(outcome.truth[:, 0])], 0.2), Box(0, 0, SIDE, SIDE)
-            ),
+            painter, Viewport(around(placed(outcome.truth), 0.2), Box(0, 0, SIDE, SIDE))
         )
         sketch.picture(read_image(path))
         draw_shape(sketch, scheme, outcome.truth, GREEN, faint=True)

@@ -5,9 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from ..geometry.box import Box
+from ..support.arrays import placed
 from ..support.errors import FacefitError
 from ..support.files import path_from
 from .dataset import Annotation, Problem
@@ -57,7 +56,7 @@ def _ordinal_of(edit: Path) -> int:
 
 def _overlap(first: Annotation, second: Annotation) -> float:
     with suppress(FacefitError, ValueError):  # whatever is wrong is reported later
-        a, b = (Box.around(p[~np.isnan(p[:, 0])]) for p in (first.points(), second.points()))
+        a, b = (Box.around(placed(p)) for p in (first.points(), second.points()))
         return a.overlap(b)
     return 0.0
 

@@ -100,8 +100,8 @@ class HogSearch(Detector):
             ways.append(partial(self._upright, grey, zoom, _FRONT))
         return ways
 
-    def _unusual(self, grey: Image, max_zoom: float) -> list[Way]:
-        zoom = min(WINDOW / (LARGE * min(grey.shape)), max_zoom, 2.0)
+    def _unusual(self, grey: Image, most: float) -> list[Way]:
+        zoom = min(WINDOW / (LARGE * min(grey.shape)), most, 2.0)
         return [
             partial(self._moved, grey, zoom, 0.0, BORDER, _ALL),
             partial(self._moved, grey, zoom, 0.0, 0.0, _FRONT, evened=True),

@@ -51,3 +51,8 @@ def freeze(value: object) -> None:
     elif is_dataclass(value):
         for field in fields(value):
             freeze(getattr(value, field.name))
+
+
+def placed(points: Points) -> Points:
+    """The points without the hidden ones, which are NaN."""
+    return points[~np.isnan(points[:, 0])]

@@ -13,7 +13,7 @@ from ..geometry.pose import Pose
 from ..model.model import SideView
 from ..model.scheme import Scheme
 from ..statistics.shape import ShapeModel
-from ..support.arrays import Array, Image, Points
+from ..support.arrays import Array, Image, Points, placed
 from .augment import clutter, mirror
 from .samples import Sample
 
@@ -39,7 +39,7 @@ def matching_detection(
 
     An object's own detector gives squares, as does a side view's.
     """
-    box, doubtful = Box.around(points[~np.isnan(points[:, 0])]), []
+    box, doubtful = Box.around(placed(points)), []
 
     def overlap(found: Detection) -> float:
         return found.box.overlap(_square(box) if square or found.params is not None else box)

@@ -15,7 +15,7 @@ from ..media.images import read_image
 from ..model.face68 import FACE68
 from ..model.scheme import Scheme
 from ..statistics.shape import ShapeModel
-from ..support.arrays import Image, Points
+from ..support.arrays import Image, Points, placed
 from ..support.errors import FacefitError, require
 from ..support.parallel import in_parallel
 from .completion import usual_shape
@@ -48,7 +48,7 @@ def by_picture(annotations: Sequence[Annotation]) -> list[list[Annotation]]:
 def usable_points(item: Annotation, image: Image) -> Points:
     """An annotation's points, or an error that says why no fit could match them."""
     whole = item.points(image)
-    points = whole[~np.isnan(whole[:, 0])]
+    points = placed(whole)
     require(len(points) >= 3, "fewer than three of its points are placed")
     height, width = image.shape[:2]
     inside = ((points > -1) & (points < (width, height))).all(1)

@@ -59,11 +59,6 @@ class Sample:
         labels = np.where(unlabelled, Label.MISSING, labels).astype(np.int8)
         return cls(name, jpeg, to_crop.apply(points), labels, size * to_crop.scale)
 
-    @property
-    def labelled(self) -> Points:
-        """The points that a person placed."""
-        return np.asarray(self.points[self.labels >= Label.COVERED])
-
     def grey(self) -> Image:
         """The crop in grey."""
         return np.asarray(cv2.imdecode(self.jpeg, cv2.IMREAD_GRAYSCALE))
