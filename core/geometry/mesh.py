@@ -1,7 +1,8 @@
 """Triangles over a shape, and the contours that bound them."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import cv2
 import numpy as np
@@ -32,6 +33,39 @@ def triangulate(shape: Points, contours: Sequence[Contour]) -> Array:
             if len(np.unique(kept)) == len(shape):
                 return np.asarray(kept)
     return triangles
+
+
+def along_contours(shape: Points, triangles: Array, contours: Sequence[Contour]) -> Array:
+    """The mesh with its edges flipped until the contours run along them (Sloan, 1993).
+
+    No triangle then lies partly on a lip and partly in the mouth.
+    """
+    mesh = {frozenset(triangle) for triangle in triangles.tolist()}
+
+    def side(a: int, b: int, point: int) -> float:
+        (x1, y1), (x2, y2) = shape[b] - shape[a], shape[point] - shape[a]
+        return float(x1 * y2 - y1 * x2)
+
+    def cross(a: int, b: int, c: int, d: int) -> bool:
+        return side(a, b, c) * side(a, b, d) < 0 and side(c, d, a) * side(c, d, b) < 0
+
+    for a, b in (pair for contour in contours for pair in pairwise(contour)):
+        if any(triangle >= {a, b} for triangle in mesh):
+            continue
+        edges = sorted({edge for triangle in mesh for edge in combinations(sorted(triangle), 2)})
+        crossing = deque(edge for edge in edges if cross(a, b, *edge))
+        for _ in range(len(crossing) ** 2):
+            if not crossing:
+                break
+            c, d = edge = crossing.popleft()
+            tips = sorted(min(triangle - {c, d}) for triangle in mesh if triangle >= {c, d})
+            if len(tips) == 2 and cross(c, d, *tips):
+                mesh -= {frozenset((c, d, tip)) for tip in tips}
+                mesh |= {frozenset((*tips, end)) for end in edge}
+                edge = tips[0], tips[1]
+            if cross(a, b, *edge):
+                crossing.append(edge)
+    return np.array(sorted(map(sorted, mesh)), np.int64)
 
 
 def _inside(outline: Points, points: Points) -> Array:

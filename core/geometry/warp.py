@@ -1,5 +1,6 @@
 """The piecewise-affine warp between two shapes that share a mesh (Eq. 8-11)."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -35,32 +36,92 @@ def barycentric_maps(vertices: Points, triangles: Array) -> Array:
     -------
     (n_triangles, 3, 3) float array
     """
-    (x1, x2, x3), (y1, y2, y3) = vertices[triangles].T
-    area = -x2 * y3 + x2 * y1 + x1 * y3 + x3 * y2 - x3 * y1 - x1 * y2
-    has_area = np.abs(area) > 1e-12
-    area = np.where(has_area, area, 1.0)
-    beta = np.stack([y1 - y3, x3 - x1, x1 * y3 - x3 * y1], 1) / area[:, None]
-    gamma = np.stack([y2 - y1, x1 - x2, x2 * y1 - x1 * y2], 1) / area[:, None]
-    alpha = (0, 0, 1) - (beta + gamma)
-    return np.where(has_area[:, None, None], np.stack([alpha, beta, gamma], 1), (0.0, 0.0, -1.0))
-
-
-def _signed_areas(corners: Array) -> Array:
-    first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-    return np.asarray(first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0])
+    return _maps(np.array(vertices, np.float64, order="C"), np.array(triangles, np.int64))
 
 
 @kernel
-def _cover(maps: Array, bounds: Array, owners: Array) -> None:
-    """Write, for each pixel, the triangle in which none of its three weights is negative."""
+def _maps(vertices: Points, triangles: Array) -> Array:
+    maps = np.zeros((len(triangles), 3, 3))
+    for triangle, area in enumerate(_double_areas(vertices, triangles)):
+        (a, b, c), (alpha, beta, gamma) = triangles[triangle], maps[triangle]
+        (x1, y1), (x2, y2), (x3, y3) = vertices[a], vertices[b], vertices[c]
+        if abs(area) > 1e-12:
+            beta[0], beta[1], beta[2] = (
+                (y1 - y3) / area,
+                (x3 - x1) / area,
+                (x1 * y3 - x3 * y1) / area,
+            )
+            gamma[0], gamma[1], gamma[2] = (
+                (y2 - y1) / area,
+                (x1 - x2) / area,
+                (x2 * y1 - x1 * y2) / area,
+            )
+            for term in range(3):
+                alpha[term] = (term == 2) - (beta[term] + gamma[term])
+        else:
+            maps[triangle, :, 2] = -1.0
+    return maps
+
+
+@kernel
+def _double_areas(vertices: Points, triangles: Array) -> Array:
+    """Twice each triangle's area: the denominator of Eq. 10-11. Its sign says which side is up."""
+    areas = np.empty(len(triangles))
+    for triangle, (a, b, c) in enumerate(triangles):
+        (x1, y1), (x2, y2), (x3, y3) = vertices[a], vertices[b], vertices[c]
+        areas[triangle] = (y2 - y1) * (x3 - x1) - (x2 - x1) * (y3 - y1)
+    return areas
+
+
+@kernel
+def _stretch(vertices: Points, target: Points, triangles: Array) -> Array:
+    before, after = _double_areas(vertices, triangles), _double_areas(target, triangles)
+    growth = np.abs(after).sum() / np.abs(before).sum() + 1e-12
+    stretch: Array = after * before / (before * before + 1e-12) / growth
+    return stretch
+
+
+@kernel
+def _cover(maps: Array, vertices: Points, triangles: Array, owners: Array) -> None:
+    """Write, for each pixel, the last triangle in which none of its three weights is negative.
+
+    Along a row each weight is linear, so it bounds the triangle's pixels on one side.
+    """
+    height, width = owners.shape
     for triangle in range(len(maps)):
-        m = maps[triangle]
-        for y in range(bounds[triangle, 1], bounds[triangle, 3]):
-            for x in range(bounds[triangle, 0], bounds[triangle, 2]):
-                beta = m[1, 0] * x + m[1, 1] * y + m[1, 2]
-                gamma = m[2, 0] * x + m[2, 1] * y + m[2, 2]
-                if beta >= _EDGE and gamma >= _EDGE and 1 - (beta + gamma) >= _EDGE:
+        a, b, c = triangles[triangle]
+        top = min(vertices[a, 1], vertices[b, 1], vertices[c, 1])
+        bottom = max(vertices[a, 1], vertices[b, 1], vertices[c, 1])
+        if not (top < height and bottom > -1):
+            continue
+        for y in range(int(max(top, 0.0)), int(min(bottom + 1 - _EDGE, height))):
+            left, right = 0.0, width - 1.0
+            for corner in range(3):
+                slope = maps[triangle, corner, 0]
+                lacking = _EDGE - maps[triangle, corner, 1] * y - maps[triangle, corner, 2]
+                if slope > 0 and lacking / slope > left:
+                    left = lacking / slope
+                elif slope < 0 and lacking / slope < right:
+                    right = lacking / slope
+                elif slope == 0 and lacking > 0:
+                    right = -1.0
+            if left <= right:
+                for x in range(math.ceil(left), math.floor(right) + 1):
                     owners[y, x] = triangle
+
+
+@kernel
+def _runs(owners: Array) -> Array:
+    height, width = owners.shape
+    runs, count, owner = np.empty((owners.size, 4), np.int32), 0, OUTSIDE
+    for y in range(height):
+        for x in range(width):
+            if x % WIDE == 0 or owners[y, x] != owner:
+                owner = owners[y, x]
+                runs[count, 0], runs[count, 1] = owner, y * width + x
+                runs[count, 2], runs[count, 3] = x, y
+                count += 1
+    return runs[:count].copy()
 
 
 @kernel
@@ -121,11 +182,8 @@ class WarpMesh:
     @cached_property
     def owners(self) -> Array:
         """`(height, width)`: the triangle that holds each pixel, or `OUTSIDE`."""
-        corners = np.nan_to_num(self.vertices)[self.triangles]
-        bounds = np.hstack([np.floor(corners.min(1)), np.ceil(corners.max(1)) + 1])
-        bounds = bounds.clip(0, (self.width, self.height) * 2).astype(np.int64)
         owners = np.full((self.height, self.width), OUTSIDE, np.int32)
-        _cover(self.maps, bounds, owners)
+        _cover(self.maps, self._like_vertices(self.vertices), self.triangles.copy(), owners)
         return owners
 
     @cached_property
@@ -138,26 +196,33 @@ class WarpMesh:
         """The flat indices of the pixels in the mesh."""
         return np.flatnonzero(self.mask)
 
-    def facing(self, target: Points) -> Array:
-        """The triangles that keep their side up when the vertices move to `target`."""
-        before, after = (
-            _signed_areas(points[self.triangles]) for points in (self.vertices, target)
+    def stretch(self, target: Points) -> Array:
+        """How each triangle's area changes when the vertices move to `target`, for the same size.
+
+        It is 1 where nothing changes, and negative where a triangle turns its other side up.
+        """
+        return _stretch(
+            self._like_vertices(self.vertices), self._like_vertices(target), self.triangles.copy()
         )
-        return np.asarray(self.triangles[before * after > 0])
+
+    def facing(self, target: Points) -> Array:
+        """The triangles that keep their side up at `target`, from the back to the front.
+
+        As an object turns, its far side is squeezed and its near side is stretched.
+        """
+        stretch = self.stretch(target)
+        order = stretch.argsort()
+        return np.asarray(self.triangles[order[stretch[order] > 0]])
 
     def flatten(self, picture: Array) -> Array:
         """The values of a `(height, width, ...)` picture inside the mesh, as one vector."""
-        return picture.reshape(self.width * self.height, -1).take(self.inside, axis=0).ravel()
+        pixels = picture.reshape(self.width * self.height, -1)
+        return pixels.take(self.inside, axis=0, mode="clip").ravel()
 
     @cached_property
     def runs(self) -> Array:
         """Rows of `(triangle, first pixel, x, y)`, each at most `WIDE` pixels of one triangle."""
-        starts = np.ones(self.owners.shape, bool)
-        starts[:, 1:] = self.owners[:, 1:] != self.owners[:, :-1]
-        starts[:, ::WIDE] = True
-        first = np.flatnonzero(starts)
-        y, x = np.divmod(first, self.width)
-        return np.column_stack([self.owners.ravel()[first], first, x, y]).astype(np.int32)
+        return _runs(self.owners)
 
     def weights_at(self, x: float, y: float) -> tuple[int, Array] | None:
         """The triangle that holds a position, with its `(α, β, γ)`. `None` outside the mesh."""
@@ -168,8 +233,9 @@ class WarpMesh:
     def positions(self, target: Points) -> Array:
         """`(2, height, width)`: where each pixel lies when the vertices move to `target`."""
         n_pixels = self.width * self.height
-        target = np.array(target, np.float64, order="C").reshape(self.vertices.shape)
-        positions = locate(self.runs, self.maps, self.triangles, target, n_pixels)
+        positions = locate(
+            self.runs, self.maps, self.triangles, self._like_vertices(target), n_pixels
+        )
         return positions[:, :n_pixels].reshape(2, self.height, self.width)
 
     def sample(self, image: Image, target: Points) -> Image:
@@ -191,3 +257,7 @@ class WarpMesh:
         """
         xs, ys = self.positions(target)
         return cv2.remap(image, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+    def _like_vertices(self, points: Points) -> Points:
+        """A copy of the one type and shape that the kernels are compiled for, and can trust."""
+        return np.array(points, np.float64, order="C").reshape(self.vertices.shape)

@@ -10,7 +10,14 @@ from scipy.spatial import Delaunay
 
 from facefit.core import Box
 from facefit.core.geometry import pyramid as pyramids
-from facefit.core.geometry.mesh import chain, delaunay, infer_contours, triangulate
+from facefit.core.geometry.mesh import (
+    along_contours,
+    chain,
+    delaunay,
+    edges_of,
+    infer_contours,
+    triangulate,
+)
 from facefit.core.geometry.pose import Pose
 from facefit.core.geometry.pyramid import Pyramid, shrunk_region
 from facefit.core.geometry.warp import WarpMesh
@@ -91,3 +98,13 @@ def test_two_threads_that_need_the_same_octave_do_not_add_it_twice(monkeypatch):
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(pyramid.octave, (2, 2)))
     assert [len(octave) for octave in pyramid.octaves] == [64, 32]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_mesh_is_made_to_follow_a_contour_and_covers_the_same_area(seed):
+    points = np.random.default_rng(seed).uniform(0, 60, (25, 2))
+    before = delaunay(points)
+    after = along_contours(points, before, [(0, 1)])
+    areas = [abs(np.linalg.det(points[t[:, 1:]] - points[t[:, :1]])).sum() for t in (before, after)]
+    assert [0, 1] in edges_of(after).tolist()
+    assert len(after) == len(before) and areas[1] == pytest.approx(areas[0])
