@@ -11,7 +11,7 @@ def describe_model(model: Model) -> dict[str, str]:
     shape_share = model.shape.pca.variances.sum() / model.shape.pca.total_variance
     return {
         "Name": f"{card.name} ({model_id(model)})"
-        + (", with a personal texture" if card.personal else ""),
+        + (", taught one person's face" if card.personal else ""),
         "Licence": card.licence,
         "Training": (
             f"{card.n_pictures} pictures, seed {card.seed}, effort {card.effort:g}, facefit "
@@ -25,7 +25,9 @@ def describe_model(model: Model) -> dict[str, str]:
         "Views": "from profile to profile" if model.side_views else "from the front",
         "Shape": f"{model.shape.n_modes} modes, {shape_share:.1%} of the variance",
         "Texture": (
-            f"{texture.pca.n_modes} modes, {texture.mesh.width}×{texture.mesh.height} pixels"
+            f"{texture.pca.n_modes} global modes, "
+            + (f"local ones in {len(texture.local.corners)} windows, " if texture.local else "")
+            + f"{texture.mesh.width}×{texture.mesh.height} pixels"
         ),
         **{
             str(m): f"levels of {', '.join(map(str, model.fitter(m).sizes))} pixels" for m in Method

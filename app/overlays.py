@@ -16,3 +16,12 @@ class Overlay(StrEnum):
 
 DEFAULT_OVERLAYS = (Overlay.LANDMARKS, Overlay.CONTOURS, Overlay.MESH, Overlay.TEXTURE)
 DEFAULT_OPACITY = 0.6
+
+
+class View(StrEnum):
+    """How the window sets the model beside the picture."""
+
+    OVERLAY = "overlay"
+    BESIDE = "beside"
+    WIPE = "wipe"
+    MODEL = "model"

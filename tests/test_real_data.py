@@ -17,13 +17,15 @@ from facefit.core.geometry.pose import Pose
 from facefit.core.geometry.procrustes import procrustes
 from facefit.core.media.images import read_image
 from facefit.core.media.video_file import VideoFile
+from facefit.core.model.face68 import LEFT_EYE, RIGHT_EYE
 from facefit.core.statistics.lda import Lda
 from facefit.core.statistics.pca import Pca
 from facefit.core.statistics.synthesis import Synthesis
 from facefit.core.tracking.stills import fit_picture
 from facefit.core.training.classes import class_parameters, labelled_pictures
 from facefit.core.training.evaluation import evaluate
-from facefit.core.training.personal import personalise
+from facefit.core.training.personal import personalise, try_out
+from facefit.core.training.samples import Sample
 
 fast_methods = pytest.mark.parametrize("method", ["aam", "asm"])
 
@@ -53,7 +55,7 @@ def test_every_format_sample_gives_its_expected_first_point(data):
 def test_accuracy(model, data):
     evaluation = evaluate(model, read_dataset([data / "faces/test/lfpw"]), list(Method))
     figures = {method: evaluation.figures(method) for method in Method}
-    assert len(evaluation.fitted) >= 222
+    assert len(evaluation.fitted) >= 222 and figures["aam"]["mean_residual"] <= 0.16
     assert figures["aam"]["mean_error"] <= 3.0 and figures["asm"]["mean_error"] <= 3.0
     assert figures["aam"]["failure_rate"] <= 1 and figures["asm"]["failure_rate"] <= 1
     assert (
@@ -172,19 +174,35 @@ def test_rotation_metadata_is_obeyed(data):
     assert next(frames_of(data, "phone-rotated.mp4")).image.shape == (848, 480, 3)
 
 
-def test_learning_a_face_halves_its_residual_on_later_frames(model, data):
-    tracker, frames = Tracker(model), []
-    for frame in frames_of(data, "talking-face.mp4"):
-        points = tracker.update(frame.image, frame.timestamp)[0].points
-        frames += [(frame.image, points)] * (frame.index % (2 if frame.index < 240 else 30) == 0)
-    personal = personalise(
-        model, [Synthesis.of(model.appearance.texture, *frame) for frame in frames[:120]]
-    )
-    before, after = (
-        np.mean([Synthesis.of(m.appearance.texture, *frame).residual for frame in frames[120:]])
-        for m in (model, personal)
-    )
-    assert after <= before / 2
+@pytest.mark.parametrize("name", ["talking-face.mp4", "grimaces.mp4"])
+def test_learning_a_face_brings_the_classic_aam_a_third_nearer_on_later_frames(model, data, name):
+    tracker, early, late = Tracker(model), [], []
+    for frame in frames_of(data, name):
+        if frame.index % (2 if frame.timestamp < 10 else 24) == 0:
+            for face in tracker.update(frame.image, frame.timestamp):
+                sample = Sample.cut("", frame.image, face.points)
+                (early if frame.timestamp < 10 else late).append(sample)
+    before, after = try_out(model, late), try_out(personalise(model, early), late)
+    assert after.errors.mean() < before.errors.mean() * 2 / 3
+    assert after.residual < before.residual
+
+
+def test_the_synthesized_pupils_follow_the_real_ones(model, data):
+    """Across each eye, the centre of the darkness in g_m against that in g_s."""
+    tracker, texture, centres = Tracker(model), model.appearance.texture, []
+    eyes = [texture.within(ring)[::3] > 0.9 for ring in (RIGHT_EYE, LEFT_EYE)]
+    columns = np.nonzero(texture.mesh.mask)[1]
+    for frame in islice(frames_of(data, "grimaces.mp4"), 0, 400, 4):
+        (face,) = tracker.update(frame.image, frame.timestamp)
+        seen = Synthesis.of(texture, frame.image, face.points)
+        centres.append(
+            [
+                [np.average(columns[eye], weights=np.exp(-3 * g[1::3][eye])) for eye in eyes]
+                for g in (seen.sampled, seen.modelled)
+            ]
+        )
+    real, drawn = np.transpose(centres, (1, 2, 0))
+    assert all(np.corrcoef(a, b)[0, 1] > 0.95 for a, b in zip(real, drawn, strict=True))
 
 
 @pytest.mark.parametrize("n_dimensions", [2, 3, 5])

@@ -72,7 +72,14 @@ def print_figures(evaluation: "Evaluation") -> None:
     from rich.table import Table
 
     table = Table(
-        "Method", "Objects", "Detected", "Mean error", "Median", "Failures (%)", box=box.SIMPLE
+        "Method",
+        "Objects",
+        "Detected",
+        "Mean error",
+        "Median",
+        "Failures (%)",
+        "Residual",
+        box=box.SIMPLE,
     )
     for method in evaluation.methods:
         cells = (

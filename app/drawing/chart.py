@@ -16,7 +16,12 @@ from ...core.support.arrays import Image
 from .colours import DARK, LIGHT, SERIES, Theme
 from .sketch import blank, painting
 
-_SYMBOLS = ("o", "s", "t", "d", "+")
+_SYMBOLS = {"●": "o", "■": "s", "▼": "t", "◆": "d", "✚": "+"}
+
+
+def mark_of(index: int) -> tuple[str, str]:
+    """The glyph and the colour of a chart's series."""
+    return [*_SYMBOLS][index // len(SERIES) % len(_SYMBOLS)], SERIES[index % len(SERIES)]
 
 
 @dataclass(frozen=True)
@@ -101,7 +106,7 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
         keys: list[str] = []
         for series in chart.series:
             index = len(keys)
-            colour = theme.muted if series.style == "guide" else SERIES[index % len(SERIES)]
+            colour = theme.muted if series.style == "guide" else mark_of(index)[1]
             self._items.append(_item(series, colour, index))
             self.addItem(self._items[-1])
             if series.style != "guide":
@@ -136,7 +141,7 @@ def _item(series: Series, colour: str, index: int) -> pg.GraphicsObject:
         return pg.PlotCurveItem(pen=pg.mkPen(colour, style=Qt.PenStyle.DashLine), antialias=True)
     if series.style == "line":
         return pg.PlotCurveItem(pen=pg.mkPen(colour, width=1), antialias=True)
-    symbol = _SYMBOLS[index // len(SERIES) % len(_SYMBOLS)]
+    symbol = _SYMBOLS[mark_of(index)[0]]
     pen = pg.mkPen(colour, width=1.5) if series.style == "steps" else None
     return pg.PlotDataItem(
         pen=pen,

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 SKY, ORANGE, GREEN, YELLOW = "#56b4e9", "#e69f00", "#009e73", "#f0e442"
 BLUE, VERMILION, PINK = "#0072b2", "#d55e00", "#cc79a7"
 WHITE = "#ffffff"
+BACKDROP = "#0e1013"
+"""Behind the model, in either theme."""
 HALO = "#a0000000"
 """Drawn under every mark, so that it shows on any skin and any background."""
 SERIES = (SKY, ORANGE, GREEN, PINK, VERMILION, BLUE)

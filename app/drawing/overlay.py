@@ -29,9 +29,22 @@ def draw_overlays(
     sketch: Sketch, result: Result, overlays: Collection[str], opacity: float
 ) -> None:
     """Draw the chosen overlays for every face."""
+    if result.has_effect:  # marks of the real face would only contradict it
+        draw_model(sketch, result)
+        return
     if Overlay.TEXTURE in overlays:
-        for synthesis in result.syntheses:
-            sketch.picture(synthesis.patch.pixels, synthesis.patch.pose, opacity)
+        draw_model(sketch, result, opacity)
+    draw_marks(sketch, result, overlays)
+
+
+def draw_model(sketch: Sketch, result: Result, opacity: float = 1.0) -> None:
+    """Draw what the model makes of every face."""
+    for patch in result.patches:
+        sketch.picture(patch.pixels, patch.pose, opacity)
+
+
+def draw_marks(sketch: Sketch, result: Result, overlays: Collection[str]) -> None:
+    """Draw the chosen overlays, but for the texture."""
     for face in result.faces:
         colour, box = FACES[face.id % len(FACES)], Box.around(face.points)
         # Marks shrink on a small face, so that they do not hide it.

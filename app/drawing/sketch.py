@@ -1,6 +1,6 @@
 """Drawing in an image's coordinates, with marks whose thickness does not depend on the zoom."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 
@@ -10,7 +10,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
 from ...core.geometry.box import Box
-from ...core.geometry.pose import Pose
+from ...core.geometry.pose import Pose, as_complex, as_points
 from ...core.support.arrays import Array, Image, Points
 from .colours import HALO, WHITE
 
@@ -88,11 +88,12 @@ class Sketch:
         ends = segments.reshape(-1, 2, 2)
         ends = ends[~np.isnan(ends).any((1, 2))]
         lines = [QLineF(*line) for line in self._placed(ends).reshape(-1, 4).tolist()]
+        thick = width * self.weight > 2.5 and not dashed  # round ends cost more
         for ink, extra in (
             ((HALO, 0.8 if dashed else 1.6), (colour, 0.0)) if halo else ((colour, 0.0),)
         ):
             pen = QPen(QColor(ink), (width + extra) * self.weight)
-            pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+            pen.setCapStyle(Qt.PenCapStyle.RoundCap if thick else Qt.PenCapStyle.FlatCap)
             if dashed:
                 pen.setDashPattern([4 / (width + extra), 2.5 / (width + extra)])
             self.painter.setPen(pen)
@@ -130,6 +131,19 @@ class Sketch:
         for x, y in self._placed(points).reshape(-1, 2).tolist():
             painter.drawEllipse(QPointF(x, y), radius, radius)
 
+    def arrows(self, starts: Points, ends: Points, colour: str, width: float = 1.3) -> None:
+        """Draw arrows, but for those that would be too short to see."""
+        moves = as_complex(ends - starts)
+        lengths = np.abs(moves) * self.viewport.zoom / self.weight
+        long = lengths > 3
+        starts, ends, back = (
+            starts[long],
+            ends[long],
+            -moves[long] * (5 / lengths[long]).clip(0, 0.6),
+        )
+        tails = [starts, *(ends + as_points(back * np.exp(turn)) for turn in (0.5j, -0.5j))]
+        self.lines(np.array([np.stack([tail, ends], 1) for tail in tails]), colour, width)
+
     def label(self, at: Points, text: str, colour: str = WHITE) -> None:
         """Write on a dark plate, centred above an image point."""
         x, y = self._placed(at).tolist()
@@ -146,6 +160,12 @@ class Sketch:
         painter.setPen(QColor(colour))
         painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
         return plate.right() + 6 * self.weight
+
+    def badges(self, y: float, texts: Mapping[str, str]) -> None:
+        """Write several things in a row, each in its colour. A negative `y` is from the bottom."""
+        x, y = 10.0, y if y >= 0 else self.painter.window().height() + y - 22 * self.weight
+        for text, colour in texts.items():
+            x = self.badge(x, y, text, colour)
 
     def _plate_size(self, text: str) -> tuple[float, float]:
         font = self.painter.font()

@@ -57,17 +57,15 @@ def draw_step(
         sketch.lines(np.stack([evidence.origins, evidence.proposed], 1), ORANGE, 1.3)
         sketch.dots(evidence.proposed, ORANGE, 2.2)
     elif isinstance(evidence, FeatureEvidence):
-        draw_contributions(sketch, evidence.origins, evidence)
+        sketch.arrows(evidence.origins, step.fit.points[evidence.landmarks], ORANGE)
     if picked is not None:
         sketch.dots(step.fit.points[picked], YELLOW, 7, hollow=True)
 
 
-def draw_contributions(sketch: Sketch, places: Points, evidence: FeatureEvidence) -> None:
-    """A ring on each region that drives the step, with an area that shows by how much."""
-    shares = evidence.contributions / (np.abs(evidence.contributions).max() + 1e-12)
-    for place, share in zip(places, shares.tolist(), strict=True):
-        if share > 0.05:
-            sketch.dots(place, ORANGE, 11 * share**0.5, hollow=True)
+def draw_likeness(sketch: Sketch, inspection: Inspection, points: Points) -> None:
+    """The model's own object, at some points."""
+    patch = inspection.likeness(points)
+    sketch.picture(patch.pixels, patch.pose, opacity=0.88)  # a hint of what lies under it
 
 
 def caption(inspection: Inspection, index: int) -> str:
@@ -91,6 +89,7 @@ def render_step(inspection: Inspection, index: int, side: int) -> Image:
     with painting(surface) as painter:
         sketch = Sketch(painter, Viewport(shown, Box(0, 0, side, side)))
         draw_scene(sketch, inspection.scene, inspection.model.scheme)
+        draw_likeness(sketch, inspection, inspection.steps[index].fit.points)
         draw_step(sketch, inspection, index)
         sketch.badge(6, side - 28, caption(inspection, index))
     return cv2.cvtColor(surface, cv2.COLOR_BGRA2BGR)

@@ -14,6 +14,7 @@ from .session import Session
 
 MAX_ZOOM = 40.0
 CLICK_SLOP = 4
+PRESENTING_WEIGHT = 2.0
 ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -40,6 +41,7 @@ class Canvas(QWidget):
         super().__init__()
         self.session, self.hint, self.mirrored = session, hint, False
         self._draw, self._zoomable = draw, zoomable
+        self.background: Callable[[], str] = lambda: session.theme.stage
         self.home: Box | None = None
         self._shown: Box | None = None
         self._press = self._last = QPointF()
@@ -85,15 +87,15 @@ class Canvas(QWidget):
     def paintEvent(self, _: QPaintEvent) -> None:
         theme = self.session.theme
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.stage))
+            painter.fillRect(self.rect(), QColor(self.background()))
             if self.home is None:
                 painter.setPen(QColor(theme.muted))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(12, 0, -12, 0), flags, self.hint)
             else:
-                self._draw(
-                    Sketch(painter, self.viewport, max(1.0, min(self.width(), self.height()) / 720))
-                )
+                weight = max(1.0, min(self.width(), self.height()) / 720)
+                boost = PRESENTING_WEIGHT if self.session.presenting else 1.0
+                self._draw(Sketch(painter, self.viewport, boost * weight))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._press = self._last = event.position()

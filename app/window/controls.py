@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QFrame,
+    QGridLayout,
     QLabel,
     QLayout,
     QPushButton,
@@ -22,6 +23,8 @@ from PySide6.QtWidgets import (
 from ..drawing.chart import ChartView
 from .session import Session
 
+UNLIMITED = (1 << 24) - 1
+"""Qt's largest size of a widget."""
 STRETCH = None
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """A widget or layout, perhaps with its share of the spare room; or `STRETCH`."""
@@ -201,7 +204,9 @@ class Slider(QWidget):
             label(name="note"),
             label(name),
         )
-        self._step, self._form = span[2], form
+        self._step = span[2]
+        self.describe: Callable[[float], str] = form.format
+        """Puts a value into words."""
         self.slider.setAccessibleName(name)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setToolTip(tip)
@@ -227,11 +232,46 @@ class Slider(QWidget):
         """Move without telling anyone."""
         with QSignalBlocker(self.slider):
             self.slider.setValue(round(min(max(value / self._step, -1e9), 1e9)))
-        self._readout.setText(self._form.format(self.value))
+        self._readout.setText(self.describe(self.value))
 
     def _changed(self) -> None:
         self.show_value(self.value)
         self.moved.emit(self.value)
+
+
+class Fold(QWidget):
+    """A heading that shows or hides some controls. Their keys work either way."""
+
+    def __init__(self, title: str, *parts: Part, unfolded: bool = False) -> None:
+        super().__init__()
+        self._title, self._body = title, holder(column(*parts, spacing=7))
+        self._heading = button(title, f"Show or hide: {title}", self._refresh, checkable=True)
+        self._heading.setObjectName("fold")
+        self._heading.setChecked(unfolded)
+        self.setLayout(column(self._heading, self._body, spacing=4))
+        for key in self._body.findChildren(QShortcut):
+            key.setParent(self)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self._body.setVisible(self._heading.isChecked())
+        self._heading.setText(f"{'▾' if self._heading.isChecked() else '▸'}  {self._title}")
+
+
+def grid(*widgets: QWidget, n_columns: int = 2) -> QGridLayout:
+    """In rows of equal columns."""
+    layout = QGridLayout()
+    layout.setSpacing(5)
+    for index, widget in enumerate(widgets):
+        layout.addWidget(widget, *divmod(index, n_columns))
+        layout.setColumnStretch(index % n_columns, 1)
+    return layout
+
+
+def collapse(widget: QWidget, collapsed: bool) -> None:
+    """Take a widget out of sight in such a way that its keys still work."""
+    limit = 0 if collapsed else UNLIMITED
+    widget.setMaximumSize(limit, limit)
 
 
 def chart_view(session: Session) -> ChartView:

@@ -1,8 +1,6 @@
 """Opening the window, and running it until it closes."""
 
-import ctypes
 import gc
-import platform
 import signal
 import sys
 from dataclasses import replace
@@ -14,19 +12,12 @@ from PySide6.QtWidgets import QApplication
 from ...core.geometry.box import Box
 from ...core.media.opening import SourceSpec
 from ...core.model.model_file import load_model
+from .heap import keep_heap_small
 from .main_window import MainWindow
 from .preferences import load_preferences
 from .session import Topic
 
 SWITCH_SECONDS = 0.001
-M_ARENA_MAX = -8
-
-
-def _share_one_heap() -> None:
-    """glibc gives each new thread a heap that keeps what it frees. Every source brings new threads,
-    so memory would climb by some 200 MB over the first dozens of sources."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def run_window(
@@ -38,7 +29,7 @@ def run_window(
     rate: float | None = None,
 ) -> list[str]:
     """Returns what became of the files that were being written when the window closed."""
-    _share_one_heap()
+    keep_heap_small(application)
     preferences, trouble = load_preferences()
     application.setStyle("Fusion")
     window = MainWindow(replace(preferences, method=str(method or preferences.method)))

@@ -64,7 +64,7 @@ class MainWindow(QMainWindow):
         self.pages.addWidget(holder(column(STRETCH, *centred, STRETCH, spacing=14)))
 
         self.banner, self.message, self._timings = Banner(), flexible(label()), label(name="note")
-        body = column(self.banner, (self.pages, 1))
+        self._body = body = column(self.banner, (self.pages, 1))
         body.setContentsMargins(8, 4, 8, 0)
         self.setCentralWidget(holder(body))
         self.statusBar().setSizeGripEnabled(False)
@@ -73,7 +73,7 @@ class MainWindow(QMainWindow):
         self.statusBar().addPermanentWidget(self._timings)
         self._fading = QTimer(self, singleShot=True, interval=MESSAGE_MILLISECONDS)
         self._fading.timeout.connect(self.message.clear)
-        shortcut(self, "Escape", self._escape, "Dismiss a message, or leave full screen")
+        shortcut(self, "Escape", self._escape, "Dismiss a message, or end the presentation")
 
         session.said.connect(self.say)
         session.warned.connect(self.banner.warn)
@@ -108,7 +108,7 @@ class MainWindow(QMainWindow):
                 self.play,
                 self.models.use,
                 self.models.ask_and_save,
-                self.toggle_full_screen,
+                self.toggle_presenting,
                 self.pages.currentWidget,
             )
             build_menus(self, self.session, self.live, self.tabs, actions)
@@ -135,7 +135,9 @@ class MainWindow(QMainWindow):
     @cached_property
     def explorer(self) -> ExplorerWorkspace:
         """The Explore workspace."""
-        return ExplorerWorkspace(self.session, lambda: self.live.player.result)
+        workspace = ExplorerWorkspace(self.session, lambda: self.live.player.result)
+        workspace.worn.connect(lambda: self.tabs.setCurrentIndex(LIVE))
+        return workspace
 
     @cached_property
     def annotator(self) -> AnnotatorWorkspace:
@@ -149,13 +151,16 @@ class MainWindow(QMainWindow):
         self.live.player.open(str(source), rate=rate)
         self.tabs.setCurrentIndex(LIVE)
 
-    def toggle_full_screen(self) -> None:
-        """In full screen, the Live workspace shows only the video and the textures."""
-        full = not self.isFullScreen()
-        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
-        self.menuBar().setVisible(not full)
-        self.live.present(full)
-        self.say("Escape leaves full screen. F1 lists the keys." if full else "")
+    def toggle_presenting(self) -> None:
+        """Fill the screen with the picture, in thick lines and large type. The keys still work."""
+        presenting = not self.session.presenting
+        state = self.windowState() & ~Qt.WindowState.WindowFullScreen
+        self.setWindowState(state | Qt.WindowState.WindowFullScreen if presenting else state)
+        self.menuBar().setVisible(not presenting)
+        self.statusBar().setVisible(not presenting)
+        self._body.setContentsMargins(*((0, 0, 0, 0) if presenting else (8, 4, 8, 0)))
+        self.banner.hide()
+        self.session.present(presenting)
 
     def say(self, text: str) -> None:
         """Show a passing message."""
@@ -178,7 +183,7 @@ class MainWindow(QMainWindow):
         elif workspace == INSPECT and path.suffix.lower() in IMAGE_SUFFIXES:
             self.inspector.open_picture(path)
         elif workspace in (EXPLORE, ANNOTATE) and path.is_dir():
-            (self.annotator if workspace == ANNOTATE else self.explorer.classes).open_folder(path)
+            (self.annotator if workspace == ANNOTATE else self.explorer).open_folder(path)
         else:
             self.play(path)
 
@@ -235,5 +240,5 @@ class MainWindow(QMainWindow):
     def _escape(self) -> None:
         if self.banner.isVisible():
             self.banner.hide()
-        elif self.isFullScreen():
-            self.toggle_full_screen()
+        elif self.session.presenting:
+            self.toggle_presenting()

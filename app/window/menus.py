@@ -42,7 +42,7 @@ class MenuActions(NamedTuple):
     """Takes a source, and perhaps its rate."""
     use_model: Callable[[Path | None], None]
     save_model: Callable[[], None]
-    toggle_full_screen: Callable[[], None]
+    toggle_presenting: Callable[[], None]
     workspace: Callable[[], QWidget | None]
     """The one on show."""
 
@@ -148,7 +148,8 @@ def build_menus(
             f"Ctrl+{index + 1}",
         )
     menu.addSeparator()
-    _add(menu, "Full &screen", actions.toggle_full_screen, "F11")
+    _add(menu, "&Presentation", actions.toggle_presenting, "F11")
+    _add(menu, "Clean &output window", live.output.show, "F12")
     _add_refilled(menu, "&Theme", partial(_fill_themes, session))
 
     _add(

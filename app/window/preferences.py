@@ -14,7 +14,7 @@ from ...core.support.errors import FacefitError, require
 from ...core.support.files import write_text
 from ...core.support.typed import typed
 from ...core.tracking.settings import DEFAULTS, Settings
-from ..overlays import DEFAULT_OPACITY, DEFAULT_OVERLAYS
+from ..overlays import Overlay, View
 
 THEMES = ("system", "light", "dark")
 FIRST_MIN_SIZE = 1 / 6
@@ -27,8 +27,11 @@ class Preferences:
 
     theme: str = "system"
     method: str = DEFAULTS.method
-    layers: tuple[str, ...] = tuple(map(str, DEFAULT_OVERLAYS))
-    opacity: float = DEFAULT_OPACITY
+    view: str = View.OVERLAY.value
+    layers: tuple[str, ...] = (Overlay.CONTOURS.value, Overlay.TEXTURE.value)
+    opacity: float = 1.0
+    plots: bool = False
+    """Whether plots are shown under the picture."""
     mirror: bool = True
     """Of cameras only."""
     max_faces: int = DEFAULTS.max_faces
@@ -44,6 +47,7 @@ class Preferences:
 
     def __post_init__(self) -> None:
         require(self.tracking and self.theme in THEMES, "unknown theme")
+        require(self.view in list(View), "unknown view")
         require(0 <= self.opacity <= 1, "the opacity is out of range")
         counts = (*self.camera_size, self.camera_rate, *self.window_size, self.camera + 1)
         require(all(0 < count < 20_000 for count in counts), "a size is out of range")

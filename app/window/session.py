@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ...core.detection.building import build_detector
 from ...core.detection.detector import Detector
+from ...core.effects.effect import Effect
 from ...core.media.images import IMAGE_SUFFIXES
 from ...core.model.model import Model
 from ...core.support.errors import FacefitError
@@ -39,6 +40,8 @@ class Session(QObject):
     model_changed = Signal()
     preferences_changed = Signal()
     theme_changed = Signal()
+    effect_changed = Signal()
+    presenting_changed = Signal()
     said = Signal(str)
     warned = Signal(str, Topic)
     outdated = Signal(Topic)
@@ -54,6 +57,9 @@ class Session(QObject):
         """The file of the model's fitters; `None` for the shipped model."""
         self.unsaved: Model | None = None
         """The model in use, while it exists only in memory."""
+        self.effect = Effect()
+        self.presenting = False
+        """Whether an audience is watching, from further away."""
 
     @property
     def theme(self) -> Theme:
@@ -65,7 +71,19 @@ class Session(QObject):
         self.unsaved = None if saved else model
         self.model, self.model_path, self.detector = model, path, build_detector(model)
         self.outdated.emit(Topic.MODEL)
+        self.effect = Effect()
         self.model_changed.emit()
+        self.effect_changed.emit()
+
+    def change_effect(self, **changes: Any) -> None:
+        """Change how the model draws the tracked faces."""
+        self.effect = replace(self.effect, **changes)
+        self.effect_changed.emit()
+
+    def present(self, presenting: bool) -> None:
+        """Enter or leave presentation mode."""
+        self.presenting = presenting
+        self.presenting_changed.emit()
 
     def update(self, **changes: Any) -> None:
         """Change some preferences."""

@@ -65,10 +65,15 @@ class Task(QObject):
         self.stream(lambda: [work()], on_result)
 
     @staticmethod
+    def check() -> None:
+        """Within a task's work: raise if the task has been cancelled."""
+        require(not _running.cancelled.is_set(), "cancelled")
+
+    @staticmethod
     def unless_cancelled(items: Iterable[_Item]) -> Iterator[_Item]:
         """Within a task's work: `items`, until the task is cancelled."""
         for item in items:
-            require(not _running.cancelled.is_set(), "cancelled")
+            Task.check()
             yield item
 
     def cancel(self) -> None:

@@ -19,14 +19,24 @@ _CAPTIONS = {
 class TextureViews(QWidget):
     """Three captioned pictures."""
 
-    def __init__(self, session: Session, *, vertical: bool, smooth: bool = True) -> None:
+    def __init__(self, session: Session, *, smooth: bool = True, brief: bool = False) -> None:
         super().__init__()
         self._views = [PictureView(session, smooth=smooth) for _ in _CAPTIONS]
         parts = []
         for view, (caption, tip) in zip(self._views, _CAPTIONS.items(), strict=True):
             view.setToolTip(tip)
-            parts.append((column(label(caption, "note"), (view, 1), spacing=3), 1))
-        self.setLayout((column if vertical else row)(*parts))
+            view.setMinimumHeight(76)
+            parts.append(
+                (
+                    column(
+                        label(caption.split()[0] if brief else caption, "note"),
+                        (view, 1),
+                        spacing=3,
+                    ),
+                    1,
+                )
+            )
+        self.setLayout(row(*parts))
 
     def show_pictures(self, pictures: Sequence[Image] | None) -> None:
         """Replace all three, or clear them."""

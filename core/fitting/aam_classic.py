@@ -102,6 +102,8 @@ class ClassicAam:
     Cootes, Edwards and Taylor, "Active appearance models", 2001.
     """
 
+    reach = 4.0
+
     def __init__(self, shape: ShapeModel, levels: Sequence[AppearanceLevel]) -> None:
         self._shape, self._levels = shape, levels
         self.n_modes = max((level.model.n_shape_modes for level in levels), default=0)

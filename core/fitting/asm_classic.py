@@ -86,6 +86,8 @@ class ClassicAsm:
     Cootes, Taylor, Cooper and Graham, "Active shape models: their training and application", 1995.
     """
 
+    reach = 1.5 * SEARCH
+
     def __init__(
         self, shape: ShapeModel, neighbours: Array, levels: Sequence[ProfileLevel]
     ) -> None:

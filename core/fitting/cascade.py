@@ -60,6 +60,8 @@ class Cascade:
         If a level does not fit the shape model.
     """
 
+    reach = 16.0
+
     def __init__(self, shape: ShapeModel, levels: Sequence[Level]) -> None:
         self._shape = shape
         self._predictors = [Predictor(shape, level) for level in levels]

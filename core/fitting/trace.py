@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
+from ..statistics.shape import ShapeModel
 from ..support.arrays import Array, Image, Points
 
 
@@ -14,6 +15,11 @@ class Fit(NamedTuple):
     pose: Pose
     params: Array
     points: Points
+
+    @classmethod
+    def of(cls, shape: ShapeModel, points: Points) -> "Fit":
+        """Any points, with the pose and the parameters that come nearest to them."""
+        return cls(shape.pose_of(points), shape.params_of(points), points)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +127,9 @@ class Step:
 
 class Fitter(Protocol):
     """Moves the mean shape from a start onto the object. One may serve many threads at once."""
+
+    reach: float
+    """Over about how many of a level's pixels one step responds to a displacement."""
 
     @property
     def sizes(self) -> tuple[int, ...]:

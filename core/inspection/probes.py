@@ -30,8 +30,9 @@ def goal(inspection: Inspection) -> Points | None:
     one of the places that the default method sets out from.
     """
     scene, model = inspection.scene, inspection.model
-    if scene.truth is not None:
-        return scene.truth
+    for known in (scene.truth, scene.reference):
+        if known is not None:
+            return known
     fitter = FrameFitter(model, DEFAULT_METHOD, scene.pyramid)
     around = scene.first_start or scene.start
     offsets = np.linspace(-GOAL_REACH, GOAL_REACH, GOAL_CELLS).tolist()
@@ -80,7 +81,7 @@ def response(
     fitter, pose = inspection.model.fitter(inspection.method), shape.pose_of(target)
     params, pyramid = shape.params_of(target), inspection.scene.pyramid(pose)
     unit, reach = (
-        (1.0, 16 / fitter.sizes[level])
+        (1.0, fitter.reach / fitter.sizes[level])
         if parameter < N_POSE
         else (shape.pca.sigmas[parameter - N_POSE], 3.0)
     )

@@ -7,13 +7,17 @@ import numpy as np
 
 from ..fitting.methods import FAST_METHODS
 from ..fitting.trace import DEFAULT_OPTIONS, Fit, FitOptions, Step
+from ..geometry.patch import Patch
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
 from ..model.model import Model
 from ..statistics.synthesis import Synthesis
+from ..statistics.texture import Lighting, normalise
 from ..support.arrays import Array, Image, Points
 
 START_LEVEL = -1
+DOUBTED, BELIEVED = 0.25, 2.0
+"""How many deviations the modes of a likeness may reach."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,8 @@ class Scene:
     """The pixels that a tracker's fit really had, if the whole frame is gone."""
     first_start: Pose | None = None
     """The start that it came with, if the user has moved that."""
+    reference: Points | None = None
+    """The right answer, where it was found beforehand and is no annotation."""
 
     def pyramid(self, start: Pose) -> Pyramid:
         """What a fit from `start` reads."""
@@ -61,9 +67,14 @@ class Inspection:
         return steps
 
     @property
+    def last(self) -> int:
+        """The index of the last step that was taken."""
+        return max(index for index, step in enumerate(self.steps) if step.accepted)
+
+    @property
     def fit(self) -> Fit:
         """Where the fit ends."""
-        return self.before(len(self.steps))
+        return self.steps[self.last].fit
 
     def before(self, index: int) -> Fit:
         """Where the fit stood before a step."""
@@ -73,6 +84,30 @@ class Inspection:
         """The colour texture under a step's points, and the model's reconstruction of it."""
         points = self.scene.picture_pose.inverse().apply(self.steps[index].fit.points)
         return Synthesis.of(self.model.appearance.texture, self.scene.picture, points)
+
+    def likeness(self, points: Points) -> Patch:
+        """The object that the model would draw at some points, to show how far a fit has come.
+
+        Only the global modes are used, and the lower the confidence, the nearer to the mean. So
+        it stays a likely object where the picture has none, which all the modes would reproduce.
+        """
+        model, to_picture = self.model, self.scene.picture_pose.inverse()
+        texture, fit = model.appearance.texture, Fit.of(model.shape, points)
+        params = texture.narrow.project(
+            texture.sample(self.scene.picture, to_picture.apply(points))[0]
+        )
+        trust = model.confidence_model.assess(self.pyramid, fit).confidence ** 4
+        limits = texture.pca.sigmas * (DOUBTED + trust * (BELIEVED - DOUBTED))
+        drawn, _ = normalise(texture.narrow.instance(params.clip(-limits, limits)))
+        return texture.warp_onto(texture.picture(drawn, self._lighting), points)
+
+    @cached_property
+    def _lighting(self) -> Lighting:
+        scene = self.scene
+        home = scene.picture_pose.inverse().after(scene.first_start or scene.start)
+        return self.model.appearance.texture.sample(
+            scene.picture, home.apply(self.model.shape.mean)
+        )[1]
 
     def error(self, points: Points) -> float | None:
         """The error in per cent, where the truth is known."""

@@ -1,14 +1,19 @@
 """The demo: faces that the model itself draws, so that their true landmarks are known."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 
 import cv2
 import numpy as np
 
+from ..geometry.patch import Patch
 from ..geometry.pose import Pose
 from ..model.face68 import FACE68, INNER_LIPS
 from ..model.model import Model
+from ..statistics.portrait import Portrait
 from ..statistics.shape import follow_pins
+from ..statistics.texture import TextureModel
 from ..support.arrays import Array, Image, Points
 from ..support.frame import Frame
 from .sources import Source, SourceKind
@@ -17,59 +22,61 @@ WIDTH, HEIGHT = 640, 480
 SECONDS = 12
 SIZE = 200
 """The object's size in the middle of its movement."""
-TURN, TURN_BEGINS = 0.62, 4.0
+TURN, TURN_BEGINS = 0.45, 4.0
 """How far the head turns, as a share of a side view, and from which second on."""
 N_PEOPLE, N_PICTURES = 6, 12
-_BACKDROP = np.array(
-    [[(150, 128, 112), (170, 150, 132)], [(104, 84, 70), (126, 104, 88)]], np.uint8
-)
-_HAIR, _SHIRT = (38, 44, 58), (96, 72, 44)
+_BACKDROP = (19, 16, 14)
+FEATHER = 0.045
+SHADE = (0.35, 0.6), (1.0, 0.55)
+"""From the top of the portrait down, its light around the face. That sets the jaw off."""
+MOUTH_SHADOW = 1.8
+LIGHT_CELLS = 10
+"""The portrait's light is matched to the texture's on a grid of this many cells a side."""
 
 
 def render(
     model: Model, points: Points, texture: Array, size: tuple[int, int] = (WIDTH, HEIGHT)
 ) -> Image:
-    """A picture of the model's `texture` on a shape. A face gets a plain head and shoulders."""
-    image = cv2.resize(_BACKDROP, size, interpolation=cv2.INTER_LINEAR)
+    """A picture of the model's `texture` on a shape. A face gets the mean hair and neck."""
+    image = np.tile(np.full((size[0], 3), _BACKDROP, np.uint8), (size[1], 1, 1))
     textures = model.appearance.texture
     picture = textures.picture(texture)
-    if model.is_face68:
-        skin = np.median(picture[textures.mesh.mask][:, :3], axis=0)
-        _draw_bust(image, points, model.shape.pose_of(points), skin)
-    patch = textures.warp_onto(picture, points)
-    layer = cv2.warpAffine(patch.pixels, patch.pose.matrix(), size)
-    x, y, width, height = cv2.boundingRect(layer[..., 3].copy())
-    if width:
-        region = np.s_[y : y + height, x : x + width]
-        inside = (layer[region][..., 3] == 255).astype(np.float32)
-        weight = cv2.blur(inside, (5, 5), borderType=cv2.BORDER_CONSTANT) ** 2 * inside
-        image[region] = cv2.blendLinear(layer[region][..., :3], image[region], weight, 1 - weight)
-    return image
+    if model.portrait is None:
+        Patch.warped(textures.mesh, picture, points, max(size)).paste(image)
+        return image
+    portrait = replace(model.portrait, pixels=_wearing(model.portrait, textures, picture))
+    pose = model.shape.pose_of(points)
+    patch = portrait.moved(points, pose, pose, 2 * max(size))
+    glow = cv2.warpAffine(patch.pixels, patch.pose.matrix(), size)
+    return np.asarray(cv2.add(image, cv2.cvtColor(glow, cv2.COLOR_BGRA2BGR)))
 
 
-def _draw_bust(image: Image, points: Points, pose: Pose, skin: Array) -> None:
-    def fill(outline: Points, colour: tuple[int, ...] | Array) -> None:
-        cv2.fillPoly(
-            image,
-            [np.rint(outline * 16).astype(np.int32)],
-            np.asarray(colour).tolist(),
-            cv2.LINE_AA,
-            4,
-        )
+def _wearing(portrait: Portrait, textures: TextureModel, picture: Image) -> Image:
+    """The portrait with another face, lit as that face is, and fading to black all around."""
+    face, size = (
+        Patch.warped(textures.mesh, picture, portrait.points, WIDTH, FEATHER),
+        portrait.pixels.shape[1::-1],
+    )
+    pixels = portrait.pixels.copy()
+    face.paste(pixels)
+    before, after = (
+        cv2.resize(image[::8, ::8], (LIGHT_CELLS,) * 2, interpolation=cv2.INTER_AREA)
+        for image in (portrait.pixels, pixels)
+    )
+    # Only the face differs between the two, so a blur carries its change of light outwards.
+    differs = (before != after).any(2, keepdims=True).astype(np.float32)
+    old, new = (cv2.GaussianBlur(a * differs, (0, 0), 0.8) + 0.1 for a in (before, after))
+    shade = np.interp(np.linspace(0, 1, LIGHT_CELLS), *SHADE).astype(np.float32)[:, None, None]
+    pixels = cv2.multiply(portrait.pixels, cv2.resize(shade * new / old, size), dtype=cv2.CV_8U)
+    face.paste(pixels)
+    return cv2.multiply(pixels, _vignette(size), dtype=cv2.CV_8U)
 
-    turn = np.linspace(0, 2 * np.pi, 48)
-    circle = np.column_stack([np.cos(turn), np.sin(turn)])
-    ears = points[[0, 16]].mean(0) - pose.apply(np.array([[0.0, -0.25]]))[0]
-    body = Pose(pose.x + ears[0] / 2, pose.y, pose.scale, pose.angle / 4)
-    fill(body.apply(circle * (1.2, 0.8) + (0, 1.42)), _SHIRT)
-    fill(body.apply(circle * (0.31, 0.42) + (0, 0.4)), skin * 0.72)
-    upright = pose.inverse().apply(points)
-    left, right = upright[:, 0].min(), upright[:, 0].max()
-    half, level = (right - left) / 2, upright[[0, 16], 1].mean()
-    skull = pose.after(Pose(left + half, level))
-    fill(skull.apply(circle * (half + 0.06, 0.52) + (0, -0.15)), _HAIR)
-    head = np.vstack([points, skull.apply(circle[:24] * (half, -0.46))])
-    fill(cv2.convexHull(head.astype(np.float32))[:, 0], skin * 0.97)
+
+@cache
+def _vignette(size: tuple[int, int]) -> Image:
+    x, y = np.meshgrid(np.linspace(-1, 1, size[0]), np.linspace(-1, 1, size[1]))
+    light = ((0.99 - np.hypot(1.22 * x, y - 0.04)) / 0.58).clip(0, 1)
+    return np.dstack([light**2 * (3 - 2 * light)] * 3).astype(np.float32)
 
 
 def _expression(model: Model, shape: Points, *, blink: float, jaw: float) -> Points:
@@ -107,6 +114,7 @@ class Demo(Source):
         super().__init__("Demo")
         self.n_frames = round(SECONDS * self.rate)
         self._model, self._index = model, 0
+        self._mouth = model.appearance.texture.within(INNER_LIPS if model.is_face68 else ())
 
     def truth(self, index: int) -> tuple[Points, Array]:
         """The true landmarks and the texture of a frame."""
@@ -114,23 +122,23 @@ class Demo(Source):
         wave = np.sin(2 * np.pi * seconds / SECONDS * np.arange(8))
         sigmas = model.appearance.pca.sigmas[:4]
         c = (
-            np.array([0.9 * wave[2], 0.5 * wave[3], 0.5 * wave[1], 0.4 * wave[4]])[: len(sigmas)]
+            np.array([0.5 * wave[2], 0.3 * wave[3], 0.3 * wave[1], 0.3 * wave[4]])[: len(sigmas)]
             * sigmas
         )
         shape_params, texture_params = model.appearance.split(c)
         blink = float(np.exp(-(((seconds % 3 - 2) / 0.09) ** 2)))
         shape_params, turn = model.shape.padded(shape_params), _turn(seconds)
         shape_params += _turned(model, turn) - abs(turn) * model.shape.view_of(shape_params)
-        shape = _expression(
-            model, model.shape.instance(shape_params), blink=blink, jaw=max(wave[5], 0) ** 2
-        )
+        jaw = max(wave[5], 0) ** 2
+        shape = _expression(model, model.shape.instance(shape_params), blink=blink, jaw=jaw)
         pose = Pose(
             WIDTH / 2 + 70 * wave[1],
             HEIGHT * 0.53 + 18 * wave[2],
             SIZE * (1 + 0.1 * wave[3]),
             0.16 * wave[2],
         )
-        return pose.apply(shape), model.appearance.texture.pca.instance(texture_params)
+        texture = model.appearance.texture.pca.instance(texture_params)
+        return pose.apply(shape), texture - np.float32(MOUTH_SHADOW * jaw) * self._mouth
 
     def read(self) -> Frame | None:
         """See `Source`."""

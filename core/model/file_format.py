@@ -73,10 +73,24 @@ class WarpMesh(Stored):
     height: int
 
 
+class LocalModes(Stored):
+    corners: Array
+    modes: Array
+    gains: Array
+    sigmas: Array
+
+
 class TextureModel(Stored):
     mesh: WarpMesh
     pca: Pca
     lighting: tuple[Number, Number]
+    local: LocalModes | None = None
+    mirror_order: Array | None = None
+
+
+class Portrait(Stored):
+    pixels: Array
+    mesh: WarpMesh
 
 
 class CombinedModel(Stored):
@@ -146,3 +160,4 @@ class Model(Stored):
     mean_shape_3d: Array | None = None
     side_views: tuple[SideView, ...] = ()
     knows_visibility: bool = False
+    portrait: Portrait | None = None

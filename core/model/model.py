@@ -16,6 +16,7 @@ from ..geometry.mesh import contour_neighbours
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
 from ..statistics.combined import CombinedModel
+from ..statistics.portrait import Portrait
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array, check_array, freeze
 from ..support.errors import FacefitError, require
@@ -37,7 +38,7 @@ class Card:
     facefit: str
     """The version that trained it."""
     personal: bool = False
-    """Whether its colour texture was learned again from one person."""
+    """Whether its colour texture and classic AAM were learned again from one person."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +82,8 @@ class Model:
     """To the left and to the right, if training saw enough of them."""
     knows_visibility: bool = False
     """Whether the experts of `confidence` say if their landmarks are in view."""
+    portrait: Portrait | None = None
+    """The mean face with its hair and neck, for the demo."""
 
     def __post_init__(self) -> None:
         freeze(self)
@@ -99,6 +102,10 @@ class Model:
         require(
             all(len(level.means) == n_points for level in self.asm_classic),
             "the profiles do not fit the shape model",
+        )
+        require(
+            self.portrait is None or len(self.portrait.points) == n_points,
+            "the portrait does not fit the shape model",
         )
         starts = self.detector_start, self.box_start, *(v.detector_start for v in self.side_views)
         require(all(0.05 < start.scale < 20 for start in starts), "a start is out of range")

@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 from typing import Self
 
+from ..effects.effect import Effect
 from ..media.sources import Source, SourceKind
 from ..model.model import Model
 from ..outputs.output import Sink
@@ -90,6 +91,11 @@ class Pipeline:
     def configure(self, model: Model, settings: Settings) -> None:
         """Use another model or other settings from now on. A paused frame is tracked again."""
         self._commands.append(lambda stage: stage.configure(model, settings))
+        self._frames.wake()
+
+    def use_effect(self, effect: Effect) -> None:
+        """See `Stage`. A paused frame is drawn again."""
+        self._commands.append(lambda stage: stage.use_effect(effect))
         self._frames.wake()
 
     def request(self, choice: Choice) -> None:

@@ -2,14 +2,20 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ..detection.building import build_detector
 from ..detection.detector import Detector
+from ..effects.effect import Effect
+from ..effects.puppet import Puppet
+from ..geometry.box import Box
+from ..geometry.patch import Patch
 from ..model.model import Model
+from ..statistics.portrait import Portrait
 from ..statistics.synthesis import Synthesis
 from ..support.frame import Frame
 from ..tracking.choice import Choice, Subject
+from ..tracking.face import Face
 from ..tracking.result import Result, Timings
 from ..tracking.settings import Settings
 from ..tracking.tracker import Tracker
@@ -43,21 +49,30 @@ class Stage:
         self._frame: Frame | None = None
         self._choice: Choice | None = None
         self._subject: Subject | None = None
+        self._effect = Effect()
+        self._puppets: dict[int, Puppet] = {}
         self._detector = self._new_detector()
         self._tracker = Tracker(model, detector=self._detector)
         self._tracker.configure(settings, self._detector)
 
     def configure(self, model: Model, settings: Settings) -> None:
-        """Change the model or the settings. A model with only a new texture keeps the tracks."""
+        """Change the model or the settings. One that only learned a face keeps the tracks."""
         _log.info("Tracking with %s and %s", model.card.name, settings)
         other_object = model.aam is not self._model.aam
         other_size = settings.min_size != self._settings.min_size
+        if model is not self._model:
+            self._effect, self._puppets = Effect(), {}
         self._model, self._settings = model, settings
         if other_object or other_size:
             self._detector = self._new_detector()
         if other_object:
             self._tracker, self._subject = Tracker(model, detector=self._detector), None
+        self._tracker.model = model
         self._tracker.configure(settings, self._detector)
+
+    def use_effect(self, effect: Effect) -> None:
+        """Draw the faces with an effect, until the model changes."""
+        self._effect = effect
 
     def request(self, choice: Choice) -> None:
         """Carry out the user's choice in the next frame."""
@@ -79,8 +94,7 @@ class Stage:
         syntheses = tuple(
             Synthesis.of(texture, frame.image, face.points) for face in faces if self._synthesize
         )
-        for synthesis in syntheses:
-            _ = synthesis.patch  # made here, so that the GUI thread only paints
+        patches = self._draw(frame, faces, syntheses)  # here, so that the GUI thread only paints
         if tracker.chosen is not None:
             self._subject = Subject(frame.index, tracker.chosen)
         scan_seconds = self._background.scan_seconds if self._background else 0.0
@@ -92,6 +106,8 @@ class Stage:
             tracker.state,
             faces,
             syntheses,
+            patches,
+            not self._effect.is_plain,
             tracker.attempt,
             self._subject,
             Timings(*(1000 * value for value in seconds)),
@@ -101,6 +117,21 @@ class Stage:
         """End the detector's thread, if there is one."""
         if self._background is not None:
             self._background.close()
+
+    def _draw(
+        self, frame: Frame, faces: Sequence[Face], syntheses: Sequence[Synthesis]
+    ) -> tuple[Patch, ...]:
+        if self._effect.is_plain or not syntheses:
+            return tuple(synthesis.patch for synthesis in syntheses)
+        count = 1 if isinstance(self._effect.other, Portrait) else len(faces)
+        self._puppets = {
+            f.id: self._puppets.get(f.id) or Puppet(self._model) for f in faces[:count]
+        }
+        bounds, pairs = (
+            Box(0, 0, *frame.image.shape[1::-1]),
+            zip(self._puppets.values(), syntheses, strict=False),
+        )
+        return tuple(p for puppet, seen in pairs for p in puppet.draw(self._effect, seen, bounds))
 
     def _guide(self, index: int) -> int | None:
         """Tell the tracker where the subject is. Returns its id if it is known to be absent."""

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from ..geometry.patch import Patch
 from ..support.arrays import Array, Image, Points, freeze
-from .texture import Lighting, Patch, TextureModel, sample_colour
+from .texture import Lighting, TextureModel
 
 _DIFFERENCE_LIGHTING = (128.0, 64.0)
 
@@ -19,17 +20,22 @@ class Synthesis:
     points: Points
     sampled: Array
     params: Array
+    details: Array | None
+    """The parameters of the local modes, if the model has those."""
     modelled: Array
     lighting: Lighting
 
     @classmethod
     def of(cls, model: TextureModel, image: Image, points: Points) -> "Synthesis":
         """Sample and reconstruct."""
-        sampled, lighting = sample_colour(model.mesh, image, points)
-        params = model.pca.project(sampled)
-        modelled = model.pca.instance(params)
-        freeze((sampled, params, modelled))
-        return cls(model, points, sampled, params, modelled, lighting)
+        sampled, lighting = model.sample(image, points)
+        params = model.narrow.project(sampled)
+        modelled, details = model.narrow.instance(params), None
+        if model.local:
+            details = model.local.project(model.mesh, sampled - modelled)
+            modelled += model.local.instance(model.mesh, details)
+        freeze((sampled, params, details, modelled))
+        return cls(model, points, sampled, params, details, modelled, lighting)
 
     @property
     def residual(self) -> float:
@@ -48,6 +54,4 @@ class Synthesis:
     @cached_property
     def patch(self) -> Patch:
         """g_m warped onto the points. It holds none of the image's own pixels."""
-        patch = self.model.warp_onto(self.pictures[1], self.points)
-        freeze(patch.pixels)
-        return patch
+        return self.model.warp_onto(self.model.picture(self.modelled, self.lighting), self.points)

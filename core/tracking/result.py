@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..geometry.patch import Patch
 from ..model.model import Model
 from ..statistics.synthesis import Synthesis
 from ..support.frame import Frame
@@ -33,6 +34,10 @@ class Result:
     faces: tuple[Face, ...]
     syntheses: tuple[Synthesis, ...]
     """One for each face, if they were asked for."""
+    patches: tuple[Patch, ...]
+    """What the model draws of those faces, from the back."""
+    has_effect: bool
+    """Whether the patches show something other than the faces as they are."""
     attempt: Attempt | None
     """The first face's fit, even if that fit lost it."""
     subject: Subject | None

@@ -7,6 +7,7 @@ import numpy as np
 from ..fitting.methods import Method
 from ..geometry.pose import Pose
 from ..model.model import Model
+from ..statistics.synthesis import Synthesis
 from .attempt import FrameFitter
 from .tracker import Tracker
 
@@ -21,4 +22,6 @@ def warm_up(model: Model) -> Iterator[float]:
     tracker = Tracker(model, max_faces=2)  # the free place makes it search too
     tracker.follow_subject(start)
     tracker.update(frame, 0.0)
+    texture = model.appearance.texture
+    _ = Synthesis.of(texture, frame, start.apply(model.shape.mean)).patch
     yield 1.0

@@ -1,10 +1,12 @@
 """Training `aam-classic`: a combined model, and R by least squares from known displacements."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from scipy.linalg import solve
+from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg.blas import ssyrk
 
 from ..fitting.aam_classic import AppearanceLevel, estimate, sample_grey
 from ..fitting.views import N_POSE, pose_change
@@ -16,11 +18,32 @@ from ..statistics.texture import TextureModel
 from ..support.arrays import Array
 from .augment import Variant
 
-LEVELS = ((24, 8, 10, 0.07, 0.9), (40, 15, 30, 0.03, 0.5), (64, 20, 80, 0.014, 0.3))
-"""Size in pixels, shape modes, texture modes, and the displacement of pose (in object sizes) and of
-shape (in standard deviations)."""
+
+class LevelPlan(NamedTuple):
+    """What a level holds, and how far from the truth it learns to start."""
+
+    size: int
+    n_shape_modes: int
+    n_texture_modes: int
+    pose_spread: float
+    """In object sizes."""
+    shape_spread: float
+    """In standard deviations."""
+
+
+GENERAL = (
+    LevelPlan(24, 8, 10, 0.07, 0.9),
+    LevelPlan(40, 15, 30, 0.03, 0.5),
+    LevelPlan(64, 20, 80, 0.014, 0.3),
+)
+PERSONAL = (
+    LevelPlan(24, 12, 8, 0.06, 0.6),
+    LevelPlan(40, 25, 20, 0.025, 0.35),
+    LevelPlan(56, 35, 30, 0.01, 0.15),
+)
+"""One person has few textures, and leaves so little unexplained that finer shape can be read."""
 RIDGE = 1.0
-CHUNK = 1000
+CHUNK = 250
 MAX_TEXTURES = 2000
 
 
@@ -31,10 +54,11 @@ def train_aam_classic(
     n_displacements: int,
     rng: Generator,
     tick: Callable[[float], None],
+    plans: Sequence[LevelPlan] = GENERAL,
 ) -> tuple[AppearanceLevel, ...]:
     """Train each level on its own."""
     levels: list[AppearanceLevel] = []
-    for size, n_shape_modes, n_texture_modes, *spreads in LEVELS:
+    for size, n_shape_modes, n_texture_modes, *spreads in plans:
         model = _combined_model(
             shape,
             WarpMesh.around(shape.mean, triangles, size),
@@ -44,19 +68,22 @@ def train_aam_classic(
             n_texture_modes,
         )
         n_pixels = len(model.texture.mesh.inside)
-        gram = np.zeros((n_pixels, n_pixels), np.float32)
+        gram = np.zeros((n_pixels, n_pixels), np.float32, order="F")
         moments = np.zeros((n_pixels, N_POSE + model.pca.n_modes), np.float32)
         for done in range(0, n_displacements, CHUNK):
-            tick((len(levels) + done / n_displacements) / len(LEVELS))
+            tick((len(levels) + done / n_displacements) / len(plans))
             pairs = [
                 _displace(shape, size, model, variants[k % len(variants)], k, spreads, rng)
                 for k in range(done, done + CHUNK)
             ]
             differences, steps = (np.array(part, np.float32) for part in zip(*pairs, strict=True))
-            gram += differences.T @ differences
+            gram = ssyrk(1.0, differences.T, 1.0, gram, overwrite_c=True)  # its upper half
             moments += differences.T @ steps
         gram[np.diag_indices(n_pixels)] += RIDGE * gram.diagonal().mean() + 1e-3
-        regression = solve(gram, moments, assume_a="pos", overwrite_a=True).T
+        regression = cho_solve(
+            cho_factor(gram, overwrite_a=True, check_finite=False), moments, check_finite=False
+        ).T
+        del gram
         levels.append(AppearanceLevel(size, model, np.ascontiguousarray(regression, np.float32)))
     return tuple(levels)
 

@@ -14,7 +14,6 @@ from ..model.model import Model
 from ..statistics.lda import Lda
 from ..statistics.pca import Pca
 from ..statistics.shape import ShapeModel
-from ..statistics.synthesis import Synthesis
 from ..support.arrays import Array, Image, Points
 from ..support.errors import FacefitError, require
 from .appearance import SIZE, train_appearance
@@ -65,9 +64,10 @@ def class_parameters(model: Model, pictures: Iterable[Labelled]) -> tuple[Array,
     if shapes.shape[1] != shape.n_points:
         shape = ShapeModel.fit(shapes, share=0.99)
         mesh = WarpMesh.around(shape.mean, delaunay(shape.mean), SIZE)
-        appearance = train_appearance(shape, mesh, ((crop.colour(), crop.points) for crop in crops))
+        appearance = train_appearance(shape, mesh, crops)
+    texture = appearance.texture
     textures = np.array(
-        [Synthesis.of(appearance.texture, c.colour(), c.points).params for c in crops]
+        [texture.pca.project(texture.sample(c.colour(), c.points)[0]) for c in crops]
     )
     return np.array(labels), appearance.join(shape.params_of(shapes), textures)
 

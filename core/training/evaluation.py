@@ -15,6 +15,7 @@ from ..geometry.box import Box
 from ..media.images import read_image
 from ..model.model import Model
 from ..model.scheme import FAILURE
+from ..statistics.synthesis import Synthesis
 from ..support.arrays import Array, Image, Points
 from ..support.errors import FacefitError, require
 from ..support.parallel import in_parallel
@@ -31,6 +32,8 @@ class Outcome:
     annotation: Annotation
     truth: Points
     fits: dict[str, Points]
+    residuals: dict[str, float]
+    """Of the texture under each fit; see `Synthesis.residual`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +60,7 @@ class Evaluation:
         return np.asarray(np.nanmean(self.point_errors(method), 1))
 
     def figures(self, method: str) -> dict[str, float | None]:
-        """Counts, and errors in per cent, which are `None` if nothing was fitted."""
+        """Counts, errors in per cent, and the residual. Without fits, only the counts."""
         errors = self.errors(method)
         measures: dict[str, Callable[[Array], object]] = {
             "mean_error": np.mean,
@@ -68,6 +71,8 @@ class Evaluation:
             key: round(np.asarray(f(errors)).item(), 4) if len(errors) else None
             for key, f in measures.items()
         }
+        residuals = [outcome.residuals[method] for outcome in self.fitted]
+        values["mean_residual"] = round(float(np.mean(residuals)), 4) if residuals else None
         return {"n_images": len(self.outcomes), "n_fitted": len(errors), **values}
 
 
@@ -128,7 +133,9 @@ def _evaluate_picture(
         fits = (
             {m: fit_detection(model, m, image, found).fit.points for m in methods} if found else {}
         )
-        results.append(Outcome(item, truth, fits))
+        texture = model.appearance.texture
+        residuals = {m: Synthesis.of(texture, image, fit).residual for m, fit in fits.items()}
+        results.append(Outcome(item, truth, fits, residuals))
     return results
 
 

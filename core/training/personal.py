@@ -1,86 +1,72 @@
-"""\"Learn my face\": texture and combined models of one person, from a few seconds of video.
+"""\"Learn my face\": the textures and the classic AAM of one person, from a few seconds of video.
 
-A plain PCA of so few frames explains little of any later pose. So the covariance is widened. The
-general model's modes, mirror images, small shifts and changes of light are added faintly, and each
-main mode may also act on one neighbourhood of the face alone.
+The fast fitters stay as they are. Their points stand in for annotations.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry.warp import WarpMesh
+from ..fitting.methods import Method
+from ..geometry.patch import Patch
 from ..model.model import Model
-from ..statistics.combined import CombinedModel
-from ..statistics.pca import Pca
 from ..statistics.synthesis import Synthesis
-from ..statistics.texture import TextureModel
-from ..support.arrays import Array
+from ..support.arrays import Array, Points
 from ..support.errors import require
+from ..tracking.attempt import FrameFitter
+from .aam_classic_trainer import PERSONAL, train_aam_classic
+from .appearance import train_appearance
+from .augment import plain
+from .samples import Sample
 
 MIN_FRAMES = 15
-MAX_MODES = 420
-GENERAL_WEIGHT = 0.7
-MIRROR_WEIGHT = 0.4
-SHIFT_WEIGHT = 0.5
-LIGHT_WEIGHT = 0.05
-WHOLE_WEIGHT = 0.6
-N_LOCAL_MODES = 40
-N_WINDOWS = 5
-"""Neighbourhoods along each side of the texture."""
+DISPLACEMENTS_EACH = 25
+MAX_TEXTURES = 35
+"""Colour textures are large, and neighbouring frames have much the same one."""
 
 
-def personalise(model: Model, seen: Sequence[Synthesis]) -> Model:
-    """The same model, with the appearance of the one object in `seen`."""
+def personalise(
+    model: Model, seen: Sequence[Sample], tick: Callable[[float], None] = lambda _: None
+) -> Model:
+    """The same model, with the appearance of the one object in `seen`.
+
+    `tick` takes the share that is done. It may raise, to cancel.
+    """
     require(len(seen) >= MIN_FRAMES, f"learning a face takes at least {MIN_FRAMES} frames")
-    general, textures = model.appearance.texture, np.array([s.sampled for s in seen])
-    mean = textures.mean(0)
-    own = (textures - mean) / np.float32(np.sqrt(len(seen)))
-    borrowed = [GENERAL_WEIGHT * _factor(general.pca), _disturbances(general, mean)]
-    if model.scheme.mirror_pairs:
-        borrowed.append(MIRROR_WEIGHT * _moved(general, own, lambda grid: grid[:, ::-1]))
-    whole = _factor(Pca.of_factor(mean, np.vstack([own, *borrowed])))
-    pca = Pca.of_factor(mean, _localised(whole, general.mesh), max_modes=MAX_MODES)
-    texture = TextureModel.of(general.mesh, pca, [s.lighting for s in seen])
-    shape_params = model.shape.params_of(np.array([s.points for s in seen]))
-    appearance = CombinedModel.fit(texture, shape_params, pca.project(textures))
-    return replace(model, appearance=appearance, card=replace(model.card, personal=True))
+    shape, scheme, general = model.shape, model.scheme, model.appearance.texture
+    triangles, rng = general.mesh.triangles, np.random.default_rng(0)
+    variants = [plain(sample, scheme, mirrored=False) for sample in seen]
+    count = DISPLACEMENTS_EACH * len(seen)
+    levels = train_aam_classic(shape, triangles, variants, count, rng, tick, PERSONAL)
+    del variants
+    some = seen[:: -(-len(seen) // MAX_TEXTURES)]
+    appearance = train_appearance(shape, general.mesh, some, scheme, general)
+    card = replace(model.card, personal=True)
+    return replace(model, card=card, appearance=appearance, aam_classic=levels)
 
 
-def _factor(pca: Pca) -> Array:
-    """F, where the covariance is FᵀF."""
-    return np.asarray(pca.modes * pca.sigmas[:, None], np.float32)
+class Trial(NamedTuple):
+    """How a model does on some frames of one person."""
+
+    patches: list[Patch]
+    """The synthesized faces."""
+    residual: float
+    fits: list[Points]
+    """The classic AAM's, each from the mean shape in the right pose."""
+    errors: Array
+    """Their distance from the frames' own points, in per cent."""
 
 
-def _moved(model: TextureModel, textures: Array, move: Callable[[Array], Array]) -> Array:
-    """Colour textures, with their pixels rearranged as `move` rearranges a picture."""
-    sources = model.mesh.flatten(move(model.nearest))
-    return textures.reshape(len(textures), -1, 3)[:, sources].reshape(textures.shape)
-
-
-def _disturbances(model: TextureModel, mean: Array) -> Array:
-    """How the mean texture changes when a fit is a pixel off, or when the light changes."""
-    rolls = (partial(np.roll, shift=step, axis=axis) for axis in (0, 1) for step in (-1, 1))
-    shifts = [_moved(model, mean[None], roll)[0] - mean for roll in rolls]
-    channels = LIGHT_WEIGHT * np.tile(np.eye(3, dtype=np.float32), len(mean) // 3)
-    return np.vstack([SHIFT_WEIGHT * np.array(shifts), channels, channels * mean])
-
-
-def _localised(whole: Array, mesh: WarpMesh) -> Array:
-    """The rows of a factor, followed by its first rows within each neighbourhood."""
-    main, windows = whole[:N_LOCAL_MODES], _windows(mesh)
-    rows = np.empty((len(whole) + len(windows) * len(main), whole.shape[1]), np.float32)
-    np.multiply(whole, WHOLE_WEIGHT, out=rows[: len(whole)])
-    np.multiply(main, windows[:, None], out=rows[len(whole) :].reshape(len(windows), *main.shape))
-    return rows
-
-
-def _windows(mesh: WarpMesh) -> Array:
-    """Smooth weights over a colour texture, one row for each neighbourhood. They sum to 1."""
-    pixels = np.argwhere(mesh.mask) / (mesh.height, mesh.width)
-    ticks = (np.arange(N_WINDOWS) + 0.5) / N_WINDOWS
-    centres = np.stack(np.meshgrid(ticks, ticks), -1).reshape(-1, 1, 2)
-    weights = np.exp(-2 * np.square((pixels - centres) * N_WINDOWS).sum(2))
-    return np.asarray((weights / weights.sum(0)).repeat(3, axis=1), np.float32)
+def try_out(model: Model, frames: Sequence[Sample]) -> Trial:
+    """Synthesize and fit frames. For an honest figure, the model has not learned from them."""
+    patches, residuals, fits = [], [], []
+    for frame in frames:
+        image, start = frame.colour(), model.shape.pose_of(frame.points)
+        synthesis = Synthesis.of(model.appearance.texture, image, frame.points)
+        patches.append(synthesis.patch)
+        residuals.append(synthesis.residual)
+        fits.append(FrameFitter.of(model, Method.AAM_CLASSIC, image).attempt(start).fit.points)
+    errors = model.scheme.point_errors(np.array(fits), np.array([f.points for f in frames]))
+    return Trial(patches, float(np.mean(residuals)), fits, errors.mean(1))

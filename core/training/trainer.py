@@ -15,7 +15,7 @@ from ..detection.search import HogSearch
 from ..fitting.cascade import Cascade
 from ..fitting.views import N_POSE
 from ..geometry.box import Box
-from ..geometry.mesh import contour_neighbours
+from ..geometry.mesh import along_contours, contour_neighbours
 from ..geometry.pose import Pose
 from ..geometry.warp import WarpMesh
 from ..model.model import Card, Model, SideView
@@ -132,6 +132,9 @@ class _Training:
             self._set.shape_3d,
             side_views,
             knows_visibility=True,
+            portrait=appearance.train_portrait(shape, self._set.scheme, frontal)
+            if detector is None
+            else None,
         )
 
     def _train_side_views(self) -> tuple[SideView, ...]:
@@ -219,9 +222,9 @@ class _Training:
             shape, triangles, variants, self._plan.n_displacements, rng, tick
         )
         del variants
+        triangles = along_contours(shape.mean, triangles, scheme.contours)
         mesh = WarpMesh.around(shape.mean, triangles, appearance.SIZE)
-        pictures = ((sample.colour(), sample.points) for sample in self._set.frontal)
-        return profiles, levels, appearance.train_appearance(shape, mesh, pictures)
+        return profiles, levels, appearance.train_appearance(shape, mesh, self._set.frontal, scheme)
 
     def _rng(self) -> Generator:
         return np.random.default_rng(self._seeds.spawn(1)[0])

@@ -1,20 +1,43 @@
 """PCA and LDA of labelled pictures, side by side."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from ....core.media.demo import synthetic_people
 from ....core.support.arrays import Array
 from ....core.training.classes import Labelled, class_parameters, labelled_pictures, scatter
-from ...drawing.chart import Chart, Series
+from ...drawing.chart import Chart, Series, mark_of
 from ..controls import button, chart_view, column, flexible, label, row
 from ..session import Session, Topic
 from ..tasks import Task
 
 MAX_CLASSES = 30
+
+
+class Legend(QListWidget):
+    """The classes' names, each with its mark. Both plots share it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFlow(QListWidget.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFixedHeight(52)
+
+    def show_names(self, names: Sequence[str]) -> None:
+        """Replace the names, which are in the order of the plots' series."""
+        self.clear()
+        for index, name in enumerate(names):
+            glyph, colour = mark_of(index)
+            item = QListWidgetItem(f"{glyph} {name}", self)
+            item.setForeground(QColor(colour))
 
 
 class ClassesPanel(QWidget):
@@ -32,9 +55,21 @@ class ClassesPanel(QWidget):
             self._ask,
             "O",
         )
-        self.setLayout(column((row(*self.views, spacing=0), 1), row((self.caption, 1), choose)))
-        session.model_changed.connect(self._show_demo)
-        self._show_demo()
+        self.legend = Legend()
+        self.setLayout(
+            column((column(*self.views, spacing=0), 1), self.legend, row((self.caption, 1), choose))
+        )
+        self._is_stale = True
+        session.model_changed.connect(self._outdate)
+
+    def showEvent(self, _: QShowEvent) -> None:
+        if self._is_stale:
+            self._show_demo()
+
+    def _outdate(self) -> None:
+        self._is_stale = True
+        if self.isVisible():
+            self._show_demo()
 
     def open_folder(self, folder: Path) -> None:
         """Plot a folder's pictures."""
@@ -50,7 +85,7 @@ class ClassesPanel(QWidget):
         self._load("Synthetic people", lambda: synthetic_people(model))
 
     def _load(self, name: str, pictures: Callable[[], Iterable[Labelled]]) -> None:
-        model = self._session.model
+        model, self._is_stale = self._session.model, False
 
         def work() -> tuple[Array, ...]:
             labels, params = class_parameters(model, self._task.unless_cancelled(pictures()))
@@ -73,5 +108,6 @@ class ClassesPanel(QWidget):
                 for key in classes[:MAX_CLASSES]
             ]
             view.show_chart(Chart(title, series, legend=False))
+        self.legend.show_names(classes[:MAX_CLASSES])
         shown = f" ({MAX_CLASSES} shown)" if len(classes) > MAX_CLASSES else ""
         self.caption.setText(f"{name}: {len(classes)} classes{shown}, {len(labels)} pictures")

@@ -1,22 +1,14 @@
 """The face on show in the Explore workspace."""
 
-from enum import StrEnum
-
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from ....core.effects.effect import Mask
 from ....core.statistics.pca import Pca
 from ....core.statistics.synthesis import Synthesis
-from ....core.support.arrays import Array, Image, Points
+from ....core.support.arrays import Array
+from ...drawing.modes import Part
 from ..session import Session
-
-
-class Part(StrEnum):
-    """The three linear models."""
-
-    SHAPE = "Shape"
-    TEXTURE = "Texture"
-    COMBINED = "Combined"
 
 
 class ExplorerState(QObject):
@@ -33,12 +25,7 @@ class ExplorerState(QObject):
 
     def pca(self, part: Part) -> Pca:
         """One of the three models."""
-        model = self._session.model
-        return {
-            Part.SHAPE: model.shape.pca,
-            Part.TEXTURE: model.appearance.texture.pca,
-            Part.COMBINED: model.appearance.pca,
-        }[part]
+        return part.pca(self._session.model)
 
     @property
     def n_kept(self) -> int:
@@ -83,17 +70,14 @@ class ExplorerState(QObject):
 
     def randomise(self) -> None:
         """Draw a face from the combined model."""
-        sigmas = self.pca(Part.COMBINED).sigmas
-        self._set(
-            *self._session.model.appearance.split(np.random.default_rng().normal(0, 0.8 * sigmas))
-        )
+        self._set(*Mask.random(self._session.model))
 
     def take(self, synthesis: Synthesis) -> None:
         """Copy a tracked face."""
         self._set(self._session.model.shape.params_of(synthesis.points), synthesis.params)
 
-    def instance(self) -> tuple[Points, Image]:
-        """The shape and the picture of the texture, from the modes that are kept."""
+    def mask(self) -> Mask:
+        """The face's parameters, of the modes that are kept."""
         model = self._session.model
         shape, texture = (
             self._shape[: self._n_kept(Part.SHAPE)],
@@ -103,8 +87,7 @@ class ExplorerState(QObject):
             shape, texture = model.appearance.split(
                 model.appearance.join(self._shape, self._texture)[: self.n_kept]
             )
-        textures = model.appearance.texture
-        return model.shape.instance(shape), textures.picture(textures.pca.instance(texture))
+        return Mask(shape, texture)
 
     def _set(self, shape: Array, texture: Array) -> None:
         self._shape, self._texture = shape, texture

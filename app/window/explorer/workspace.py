@@ -1,14 +1,16 @@
 """The Explore workspace, put together."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from ....core.geometry.box import Box
 from ....core.tracking.result import Result
 from ...drawing.chart import Chart, Series
-from ...drawing.colours import YELLOW
+from ...drawing.modes import REACH, draw_instance
 from ...drawing.overlay import SYNTHETIC
 from ...drawing.sketch import Sketch
 from ...drawing.steps import draw_shape
@@ -22,11 +24,13 @@ from ..controls import (
     check,
     column,
     flexible,
+    holder,
     label,
     row,
 )
 from ..session import Session
 from .classes_panel import ClassesPanel
+from .grid_panel import GridPanel
 from .modes_panel import ModesPanel
 from .state import ExplorerState
 
@@ -35,15 +39,17 @@ _CUTS = {"All modes": 1.0, "99% of the variance": 0.99, "95% of the variance": 0
 
 
 class ExplorerWorkspace(QWidget):
-    """Sliders, the face that they make, the variance curve, and the class plots."""
+    """Sliders, the face that they make, and the grid, the variance or the class plots."""
+
+    worn = Signal()
 
     def __init__(self, session: Session, live_result: Callable[[], Result | None]) -> None:
         super().__init__()
         self._session, self._live_result = session, live_result
         self.state = state = ExplorerState(session)
         self.view = Canvas(session, self._paint, zoomable=True)
-        self.view.set_home(Box(0, 0, 0, 0).grown(0.8 * SIZE))
-        self.modes, self.classes = ModesPanel(state), ClassesPanel(session)
+        self.view.set_home(Box(0, 0, 0, 0).grown(REACH * SIZE))
+        self.modes, self.classes = ModesPanel(session, state), ClassesPanel(session)
         self._outline = check(
             "Landmarks", "Draw the shape over the texture", lambda _: self.view.update(), "L"
         )
@@ -58,24 +64,41 @@ class ExplorerWorkspace(QWidget):
             button("Mean", "Set every mode to zero", state.reset, "M"),
             button("Random", "Draw a face from the combined model", state.randomise, "R"),
             button(
-                "Tracked face",
+                "Tracked",
                 "Take the parameters of the face in the Live workspace",
                 self._take,
                 "T",
+            ),
+            button(
+                "Wear it", "Move this face with your own, in Live", self._wear, "W", primary=True
             ),
             STRETCH,
             self._outline,
             spacing=6,
         )
-        charts = column(
-            (card((self._variance, 1), row((self._kept, 1), cut)), 1), (card(self.classes), 1)
-        )
+        self.tabs = QTabWidget()
+        pages = {
+            "Modes": column(GridPanel(session, state)),
+            "Variance": column((self._variance, 1), self._kept),
+            "Classes": column(self.classes),
+        }
+        for name, page in pages.items():
+            self.tabs.addTab(holder(column(page, margin=4)), name)
         self.setLayout(
-            row(card(self.modes, width=290), (column((self.view, 1), actions), 1), (charts, 1))
+            row(
+                card(self.modes, cut, width=310),
+                (column((self.view, 1), actions), 4),
+                (card(self.tabs, margin=6), 5),
+            )
         )
         self.setFocusProxy(self.view)
         state.changed.connect(self._refresh)
         self._refresh()
+
+    def open_folder(self, folder: Path) -> None:
+        """Plot a labelled folder's classes."""
+        self.classes.open_folder(folder)
+        self.tabs.setCurrentIndex(self.tabs.count() - 1)
 
     def _take(self) -> None:
         if (result := self._live_result()) and result.syntheses:
@@ -84,12 +107,15 @@ class ExplorerWorkspace(QWidget):
             self._session.said.emit("No face is being tracked in the Live workspace.")
 
     def _paint(self, sketch: Sketch) -> None:
-        model, (shape, picture) = self._session.model, self.state.instance()
-        patch = model.appearance.texture.warp_onto(picture, shape * SIZE, max_size=2 * SIZE)
-        sketch.picture(patch.pixels, patch.pose)
+        model, mask = self._session.model, self.state.mask()
+        draw_instance(sketch, model, *mask, SIZE)
         if self._outline.isChecked():
-            draw_shape(sketch, model.scheme, shape * SIZE)
-        sketch.badge(10, 10, SYNTHETIC, YELLOW)
+            draw_shape(sketch, model.scheme, SIZE * model.shape.instance(mask.shape))
+        sketch.badge(10, 10, SYNTHETIC)
+
+    def _wear(self) -> None:
+        self._session.change_effect(other=self.state.mask())
+        self.worn.emit()
 
     def _refresh(self) -> None:
         state, pca = self.state, self.state.pca(self.state.part)
@@ -97,11 +123,13 @@ class ExplorerWorkspace(QWidget):
         if (pca, state.n_kept) != self._charted:
             self._charted = pca, state.n_kept
             shares = 100 * np.cumsum(pca.variances) / pca.variances.sum()
-            curve = Series("held", np.arange(1, pca.n_modes + 1), shares, "steps")
+            modes = np.arange(1, pca.n_modes + 1)
+            each = Series("each mode", modes, np.diff(shares, prepend=0), "bars")
+            curve = Series("all up to it", modes, shares, "steps")
             self._variance.show_chart(
                 Chart(
                     f"{state.part} variance held (%)",
-                    [curve],
+                    [each, curve],
                     "Modes",
                     y_range=(0, 100),
                     cursor=state.n_kept,

@@ -1,10 +1,11 @@
 """The basin of convergence."""
 
+from functools import partial
+
 import numpy as np
+from PySide6.QtGui import QHideEvent
 
 from ....core.geometry.box import Box
-from ....core.geometry.pose import Pose
-from ....core.geometry.pyramid import to_grey
 from ....core.inspection.probes import BASIN_CELLS, BASIN_REACH, CONVERGED, NO_GOAL, basin, goal
 from ....core.inspection.traced_fit import Inspection
 from ....core.support.arrays import Array, Points
@@ -15,11 +16,9 @@ from ..controls import button, column, flexible, label, note, row
 from ..tasks import Task
 from .state import InspectorPanel, InspectorState
 
-_CONVERGED, _FAILED = (233, 180, 86, 170), (0, 60, 110, 170)
-
 
 class BasinPanel(InspectorPanel):
-    """Computes the map on a thread, row by row."""
+    """Computes the map on a thread, row by row, while it is on show."""
 
     def __init__(self, state: InspectorState) -> None:
         super().__init__(state)
@@ -30,16 +29,15 @@ class BasinPanel(InspectorPanel):
         self._task.ended.connect(self._show)
         self._view = Canvas(self.session, self._paint)
         self._run = button(
-            "Map the basin",
+            "Map again",
             "Fit from every start on the grid, or cancel that",
             self.toggle,
             "B",
-            primary=True,
         )
         self._summary = flexible(label())
         words = note(
-            "Each cell is a start for the shape's centre. Its fit converged if it ends on the "
-            "annotation or, without one, on the best fit that can be found."
+            "From where does this method find the object? The fit is run again with its centre on "
+            "each dot. The blue region is its basin of convergence."
         )
         self.setLayout(column(words, (self._view, 1), row(self._run, (self._summary, 1))))
 
@@ -56,25 +54,29 @@ class BasinPanel(InspectorPanel):
                 if centre
                 else None
             )
+            if found is not None:
+                self._task.stream(partial(basin, self._mapped, found), self._add_row)
         self._show()
 
-    def toggle(self) -> None:
-        """Start or cancel."""
+    def hideEvent(self, _: QHideEvent) -> None:
         if self._task.running:
             self._task.cancel()
-            return
-        self.refresh()
-        self.rows, inspection = [], self.state.inspection
-        if (target := self._goal) is not None:
-            self._task.stream(lambda: basin(inspection, target), self._add_row)
-        self._show()
+            self._mapped = None
+
+    def toggle(self) -> None:
+        """Start again, or cancel."""
+        if self._task.running:
+            self._task.cancel()
+        else:
+            self._mapped = None
+            self.refresh()
 
     def _add_row(self, distances: Array) -> None:
         self.rows.append(distances)
         self._show()
 
     def _show(self) -> None:
-        self._run.setText("Cancel" if self._task.running else "Map the basin")
+        self._run.setText("Stop" if self._task.running else "Map again")
         converged = np.array(self.rows) < CONVERGED
         self._summary.setText(
             f"{converged.sum()} of {converged.size} starts converge" if self.rows else ""
@@ -85,21 +87,12 @@ class BasinPanel(InspectorPanel):
         if (inspection := self._mapped) is None or self._goal is None:
             return
         scene, centre = inspection.scene, inspection.model.shape.pose_of(self._goal)
-        sketch.picture(to_grey(scene.picture), scene.picture_pose)
-        if self.rows:
-            cells = np.where(
-                (np.array(self.rows) < CONVERGED)[..., None], _CONVERGED, _FAILED
-            ).astype(np.uint8)
-            reach = BASIN_REACH * centre.scale
-            sketch.picture(
-                cells,
-                Pose(centre.x - reach, centre.y - reach, 2 * reach / (BASIN_CELLS - 1)),
-                smooth=False,
-            )
-        sketch.dots(np.array([scene.start.x, scene.start.y]), PINK, 5)
-        sketch.badge(
-            sketch.badge(sketch.badge(6, 6, "■ Converges", SKY), 6, "■ Fails", ORANGE),
-            6,
-            "● This start",
-            PINK,
-        )
+        sketch.picture(scene.picture, scene.picture_pose, opacity=0.75)
+        offsets = np.linspace(-BASIN_REACH, BASIN_REACH, BASIN_CELLS) * centre.scale
+        starts = np.stack(np.meshgrid(centre.x + offsets, centre.y + offsets), -1)[: len(self.rows)]
+        converged = np.reshape(self.rows, starts.shape[:2]) < CONVERGED
+        cell = (offsets[1] - offsets[0]) * sketch.viewport.zoom / sketch.weight
+        sketch.dots(starts[converged], SKY, 0.33 * cell)
+        sketch.dots(starts[~converged], ORANGE, 0.14 * cell)
+        sketch.dots(np.array([scene.start.x, scene.start.y]), PINK, 7, hollow=True)
+        sketch.badges(6, {"● Converges": SKY, "• Fails": ORANGE, "○ This start": PINK})

@@ -3,18 +3,20 @@
 from types import NoneType
 from typing import Any
 
+import cv2
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ....core.fitting.features import CELL, GRID, N_CHANNELS
 from ....core.fitting.trace import ExpertEvidence, FeatureEvidence, ProfileEvidence, TextureEvidence
+from ....core.geometry.pose import Pose
 from ....core.support.arrays import Array
 from ...drawing.chart import Chart, Series
-from ...drawing.colours import ORANGE, SKY, WHITE, YELLOW
-from ...drawing.sketch import Sketch, bounds_of
-from ...drawing.steps import around, draw_contributions
+from ...drawing.colours import ORANGE, WHITE, YELLOW
+from ...drawing.sketch import Sketch, blank, bounds_of
+from ...drawing.steps import around
 from ..canvas import Canvas
-from ..controls import STRETCH, chart_view, column, holder, label, note, row
+from ..controls import STRETCH, chart_view, check, column, holder, label, note, row
 from ..textures import TextureViews
 from .state import InspectorPanel, InspectorState
 
@@ -34,12 +36,12 @@ _WORDS = {
         f"{_PICK}"
     ),
     TextureEvidence: (
-        "δg drives the step: δp = R δg. The share k of that step is accepted only if it lowers E "
-        "= |δg|²."
+        "The difference δg between the picture and the model predicts a step: δp = R δg. It is "
+        "taken if it lowers the error E = |δg|²; if not, half of it is tried."
     ),
     FeatureEvidence: (
-        "The step is computed from how the shape-free texture's gradients differ from the "
-        "model's. A ring's area shows how much its region drives the step."
+        "The picture under the shape is warped to the mean shape. If the shape is right, that "
+        "looks like the mean object. Where its edges lie elsewhere, they say which way to move."
     ),
 }
 
@@ -88,7 +90,7 @@ def _captioned(caption: str, widget: QWidget) -> tuple[QWidget, int]:
 
 class _StartPage(_Page):
     def build(self) -> None:
-        self._textures = TextureViews(self.state.session, vertical=False)
+        self._textures = TextureViews(self.state.session)
         self.setLayout(column((self._textures, 1), STRETCH))
 
     def show_evidence(self, evidence: None) -> None:
@@ -158,7 +160,7 @@ class _ExpertPage(_Page):
 
 class _TexturePage(_Page):
     def build(self) -> None:
-        self._textures = TextureViews(self.state.session, vertical=False, smooth=False)
+        self._textures = TextureViews(self.state.session, smooth=False)
         self._energy = chart_view(self.state.session)
         self.setLayout(column((self._textures, 1), (self._energy, 1)))
 
@@ -179,7 +181,7 @@ class _TexturePage(_Page):
             Series("refused", index[accepted == 0], energy[accepted == 0], "dots"),
         ]
         self._energy.show_chart(
-            Chart(f"E at level {level + 1}", series, "Step", cursor=self.state.index)
+            Chart(f"The error E at level {level + 1}", series, "Step", cursor=self.state.index)
         )
 
 
@@ -187,41 +189,54 @@ class _FeaturePage(_Page):
     def build(self) -> None:
         session = self.state.session
         self._views = {
-            "Shape-free texture, and what drives the step": Canvas(session, self._paint_texture),
-            "gₛ  its gradient features": Canvas(
-                session, lambda s: self._paint_cells(s, self._evidence.features, WHITE)
-            ),
-            "gₘ  the model's features": Canvas(
-                session, lambda s: self._paint_cells(s, self._evidence.modelled, WHITE)
-            ),
-            "δg  more (orange) or less (blue) than the model": Canvas(
-                session, self._paint_difference
-            ),
+            "What it sees, in the mean shape": Canvas(session, self._paint_seen),
+            "What it expects": Canvas(session, self._paint_expected),
+            "What drives this step": Canvas(session, self._paint_drivers),
         }
+        self._edges = check(
+            "Show the edges it compares",
+            "Draw each cell's strongest edge: the features themselves",
+            lambda _: self.update(),
+        )
         parts = [_captioned(caption, view) for caption, view in self._views.items()]
-        self.setLayout(column((row(parts[0], parts[3]), 1), (row(parts[1], parts[2]), 1)))
+        words = note("The brighter a region glows, the more of this step's move comes from it.")
+        legend = holder(column(STRETCH, words, self._edges, STRETCH)), 1
+        self.setLayout(column((row(*parts[:2]), 1), (row(parts[2], legend), 1)))
 
     def show_evidence(self, evidence: FeatureEvidence) -> None:
         self._evidence = evidence
         for view in self._views.values():
-            view.set_home(bounds_of(evidence.canvas))
+            view.set_home(around(evidence.centres, 0.14))
 
-    def _paint_texture(self, sketch: Sketch) -> None:
+    def _paint_seen(self, sketch: Sketch) -> None:
         sketch.picture(self._evidence.canvas)
-        draw_contributions(sketch, self._evidence.centres, self._evidence)
+        self._paint_cells(sketch, self._evidence.features)
 
-    def _paint_difference(self, sketch: Sketch) -> None:
-        difference = 2 * (self._evidence.features - self._evidence.modelled)
-        self._paint_cells(sketch, difference, ORANGE)
-        self._paint_cells(sketch, -difference, SKY, clear=False)
+    def _paint_expected(self, sketch: Sketch) -> None:
+        evidence, texture = self._evidence, self.state.inspection.model.appearance.texture
+        grey = cv2.cvtColor(texture.picture(texture.pca.mean), cv2.COLOR_BGRA2GRAY)
+        pose = Pose.between(texture.mesh.vertices[evidence.landmarks], evidence.centres)
+        sketch.picture(np.dstack([grey, grey, grey, texture.mesh.mask * np.uint8(255)]), pose)
+        self._paint_cells(sketch, evidence.modelled)
 
-    def _paint_cells(
-        self, sketch: Sketch, cells: Array, colour: str, *, clear: bool = True
-    ) -> None:
-        """Each cell as a stroke along its strongest edge, as long as that edge is strong."""
+    def _paint_drivers(self, sketch: Sketch) -> None:
+        """Each region glows by its share of the step."""
         evidence = self._evidence
-        if clear:
-            sketch.picture(evidence.canvas // 4)
+        rows, columns = np.indices(evidence.canvas.shape)
+        x, y = evidence.centres.T[..., None, None]
+        reach = max(evidence.canvas.shape) / 18
+        glows = np.exp(-((columns - x) ** 2 + (rows - y) ** 2) / (2 * reach**2))
+        heat = np.tensordot(evidence.contributions.clip(0), glows, 1)
+        glow = blank(heat.shape[1], heat.shape[0], ORANGE)
+        glow[..., 3] = 220 * heat / (heat.max() + 1e-12)
+        sketch.picture(evidence.canvas // 2)
+        sketch.picture(glow)
+
+    def _paint_cells(self, sketch: Sketch, cells: Array) -> None:
+        """Each cell as a stroke along its strongest edge, as long as that edge is strong."""
+        if not self._edges.isChecked():
+            return
+        evidence = self._evidence
         offsets = (np.arange(GRID) - (GRID - 1) / 2) * CELL
         places = evidence.centres[:, None, None] + np.stack(np.meshgrid(offsets, offsets), -1)
         angles = cells.argmax(-1) * 2 * np.pi / N_CHANNELS
@@ -231,5 +246,5 @@ class _FeaturePage(_Page):
         )
         shown = strengths > 0.35
         sketch.lines(
-            np.stack([places - strokes, places + strokes], -2)[shown], colour, 1, halo=False
+            np.stack([places - strokes, places + strokes], -2)[shown], YELLOW, 1, halo=False
         )

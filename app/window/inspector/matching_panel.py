@@ -21,7 +21,9 @@ class MatchingPanel(InspectorPanel):
         super().__init__(state)
         self._words, self._stage = note(), label()
         self._view = Canvas(self.session, self._paint, zoomable=True)
-        self._slider = Slider("Half-round", "Each round finds the pose, then b", (0, 1, 1))
+        self._slider = Slider(
+            "Pose, then shape", "Each notch finds the best pose, or the best shape", (0, 1, 1)
+        )
         self._slider.moved.connect(self._show_round)
         self.setLayout(column(self._words, (self._view, 1), self._stage, self._slider))
 
@@ -34,18 +36,20 @@ class MatchingPanel(InspectorPanel):
         elif inspection.scene.truth is not None:
             self._target, name = inspection.scene.truth, "the annotation"
         self._words.setText(
-            f"The shape model (blue) is matched to {name} (orange), by turns in pose and in shape."
+            f"The shape model (blue) is matched to {name} (orange), by turns in pose and in shape. "
+            "Drag the slider to watch it close in."
         )
         params = np.zeros(shape.n_modes)
         self._stages: list[tuple[str, Pose, Array]] = [
-            ("b = 0: the mean shape, at the start", inspection.scene.start, params)
+            ("The mean shape, at the start", inspection.scene.start, params)
         ]
         for number, (pose, found) in enumerate(matching_rounds(shape, self._target), 1):
-            self._stages.append((f"Round {number}, Eq. 5: the best pose for this b", pose, params))
-            change = np.linalg.norm(found - params)
+            self._stages.append(
+                (f"Round {number}, the best pose for this shape (Eq. 5)", pose, params)
+            )
             self._stages.append(
                 (
-                    f"Round {number}, Eq. 6–7: b from the points, changed by {change:.1e}",
+                    f"Round {number}, the best shape for this pose (Eq. 6–7)",
                     pose,
                     found,
                 )

@@ -4,13 +4,13 @@ from PySide6.QtWidgets import QWidget
 
 from ....core.fitting.trace import FitOptions
 from ...names import METHOD_NAMES
-from ..controls import STRETCH, Choice, Slider, check, label, row
+from ..controls import STRETCH, Choice, Slider, check, column, label, row
 from .state import InspectorState
 
 MAX_LEVELS = 8
 _STEP_LIMITS = {
-    "Usual steps": None,
-    **{f"≤ {n} step{'s' * (n > 1)} a level": n for n in (1, 2, 3, 5, 10, 20)},
+    "The method's own steps": None,
+    **{f"Up to {n} step{'s' * (n > 1)} a level": n for n in (1, 2, 3, 5, 10, 20)},
 }
 
 
@@ -27,22 +27,23 @@ class OptionsBar(QWidget):
             lambda method: state.refit(method=method, options=state.inspection.options.unlimited()),
         )
         self._levels = [
-            check("", "Run this level; the number is the object's size in pixels", self._apply)
+            check(
+                "", "Run the level at which the object is shrunk to this many pixels", self._apply
+            )
             for _ in range(MAX_LEVELS)
         ]
-        self._modes = Slider("Modes", "How many shape modes the fit may use", (0, 1, 1))
+        self._modes = Slider("Shape modes", "How many shape modes the fit may use", (0, 1, 1))
         self._modes.moved.connect(self._apply)
-        self._modes.setMaximumWidth(240)
         self._steps = Choice("The most steps at each level", _STEP_LIMITS, self._apply)
         self.setLayout(
-            row(
-                self._method,
-                label("Levels"),
-                *self._levels,
-                (self._modes, 3),
-                self._steps,
-                STRETCH,
-                spacing=10,
+            column(
+                row(self._method, (self._modes, 1), self._steps, spacing=12),
+                row(
+                    label("Pyramid, from coarse to fine:", "note"),
+                    *self._levels,
+                    STRETCH,
+                    spacing=10,
+                ),
             )
         )
         state.changed.connect(self._refresh)
@@ -65,7 +66,7 @@ class OptionsBar(QWidget):
         self._method.show_value(inspection.method)
         for level, box in enumerate(self._levels):
             box.setVisible(level < len(fitter.sizes))
-            box.setText(str(fitter.sizes[level]) if level < len(fitter.sizes) else "")
+            box.setText(f"{fitter.sizes[level]} px" if level < len(fitter.sizes) else "")
             box.setChecked(options.uses(level))
         self._modes.set_range(0, fitter.n_modes)
         self._modes.show_value(options.modes(fitter.n_modes))

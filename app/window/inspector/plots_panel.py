@@ -23,8 +23,8 @@ class PlotsPanel(InspectorPanel):
         self._params = chart_view(self.session)
         a, b, c, d = self._views.values()
         words = note(
-            "These measure the fit and do not drive it. The residual is the RMS of gₛ − gₘ in "
-            "the colour texture model."
+            "The fit, step by step. The residual is what the model cannot explain of the picture "
+            "under it. Orange dots are steps that were tried and refused."
         )
         self.setLayout(column(words, (row(a, b), 1), (row(c, d), 1), (self._params, 1), spacing=2))
 
@@ -40,10 +40,16 @@ class PlotsPanel(InspectorPanel):
                 Series("taken", steps[accepted], values[accepted], "steps"),
                 Series("refused", steps[~accepted], values[~accepted], "dots"),
             ]
+            series = series[: 1 if accepted.all() else 2]
             y_range = (0.0, 1.0) if name == "confidence" else None
-            view.show_chart(
-                Chart(_TITLES[name], series, "Step", y_range=y_range, cursor=index, legend=False)
-            )
+            view.show_chart(Chart(_TITLES[name], series, "Step", y_range=y_range, cursor=index))
         sigmas = inspection.steps[index].fit.params / inspection.model.shape.spreads
         bars = Series("b", np.arange(len(sigmas)) + 1, sigmas, "bars")
-        self._params.show_chart(Chart("Shape parameters (σ)", [bars], "Mode", y_range=(-3.0, 3.0)))
+        self._params.show_chart(
+            Chart(
+                "Shape parameters at this step, in standard deviations",
+                [bars],
+                "Mode",
+                y_range=(-3.0, 3.0),
+            )
+        )

@@ -17,7 +17,7 @@ from ....core.tracking.stills import fit_picture
 DEMO_OFFSET = Pose(0.1, -0.07, 1.08, -0.12)
 
 
-def demo_inspection(model: Model, method: str, index: int = 40) -> Inspection:
+def demo_inspection(model: Model, method: str, index: int = 92) -> Inspection:
     """A synthetic face with its true landmarks, from a start that is somewhat off."""
     points, texture = Demo(model).truth(index)
     start = model.shape.pose_of(points).after(DEMO_OFFSET)

@@ -16,25 +16,35 @@ class InspectorState(QObject):
     """A traced fit, the step on show, and the landmark picked."""
 
     changed = Signal()
+    loaded = Signal()
 
     def __init__(self, session: Session, inspection: Inspection) -> None:
         super().__init__()
         self.session = session
         self.picked: int | None = None
         self.inspection, self.original_start = inspection, inspection.scene.start
-        self.index = len(inspection.steps) - 1
+        self.index = inspection.last
+        self.opened = inspection
+        """The picture's fit before anything was changed."""
 
     def load(self, inspection: Inspection) -> None:
         """Show another picture, at the end of its fit."""
-        self.picked, self.original_start = None, inspection.scene.start
-        self.inspection, self.index = inspection, len(inspection.steps) - 1
+        self.opened = inspection
+        self.show(inspection)
+        self.loaded.emit()
+
+    def show(self, inspection: Inspection) -> None:
+        """Show another fit of the picture, at its end."""
+        scene = inspection.scene
+        self.picked, self.original_start = None, scene.first_start or scene.start
+        self.inspection, self.index = inspection, inspection.last
         self.changed.emit()
 
     def refit(self, **changes: Any) -> None:
         """Run the fit again with something changed. If its end was on show, it still is."""
-        at_end = self.index == len(self.inspection.steps) - 1
+        at_end = self.index >= self.inspection.last
         self.inspection = replace(self.inspection, **changes)
-        self.go_to(len(self.inspection.steps) if at_end else self.index)
+        self.go_to(self.inspection.last if at_end else self.index)
 
     def move_start(self, start: Pose) -> None:
         """Run the fit again from another start, which is kept near the original."""

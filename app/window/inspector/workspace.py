@@ -9,25 +9,42 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from ....core.inspection.history import PastFit
+from ....core.inspection.lessons import Lesson
 from ....core.support.files import OverwriteGuard
 from ....core.tracking.result import Result
 from ...drawing.trace_export import export_trace, trace_paths
-from ..controls import Slider, button, card, column, holder, row, shortcut
+from ..controls import (
+    STRETCH,
+    Slider,
+    button,
+    card,
+    check,
+    collapse,
+    column,
+    holder,
+    label,
+    row,
+    shortcut,
+)
 from ..session import PICTURES, Session, Topic
 from ..tasks import Task
 from .basin_panel import BasinPanel
 from .compare_panel import ComparePanel
 from .evidence_panel import EvidencePanel
 from .fit_view import FitView
+from .lessons_bar import LessonsBar
 from .matching_panel import MatchingPanel
 from .options_bar import OptionsBar
 from .plots_panel import PlotsPanel
 from .response_panel import ResponsePanel
 from .scenes import demo_inspection, live_inspection, past_inspection, picture_inspection
 from .state import InspectorState
+from .verdict_bar import VerdictBar
 from .warp_panel import WarpPanel
 
 STEP_MILLISECONDS = 600
+PLAY_MILLISECONDS, FASTEST_MILLISECONDS = 7000, 340
+"""A fit of many steps is played faster, so as to take about this long."""
 _PANELS = {
     "Evidence": EvidencePanel,
     "Plots": PlotsPanel,
@@ -57,7 +74,7 @@ class InspectorWorkspace(QWidget):
         for name, panel in _PANELS.items():
             self.tabs.addTab(holder(column(panel(state), margin=4)), name)
 
-        self._timer = QTimer(self, interval=STEP_MILLISECONDS)
+        self._timer = QTimer(self)
         self._timer.timeout.connect(self._play_on)
         self._play = button("Play", "Play the fit slowly", self._toggle_play, "K", checkable=True)
         self._step = Slider("Step", "Scrub through the fit", (0, 1, 1))
@@ -71,11 +88,19 @@ class InspectorWorkspace(QWidget):
         )
         self._past = holder(row((self.history, 1), self._loss))
         self._past.hide()
+        self.lessons = LessonsBar(state)
         stepping = row(
             self._play,
             button("‹", "One step back", lambda: state.go_to(state.index - 1), ","),
             button("›", "One step on", lambda: state.go_to(state.index + 1), "."),
             (self._step, 1),
+            check(
+                "Model",
+                "Draw the synthesized face at each step",
+                self.view.show_model,
+                "M",
+                on=True,
+            ),
             button(
                 "Reset start",
                 "Put the start back",
@@ -85,23 +110,25 @@ class InspectorWorkspace(QWidget):
             spacing=6,
         )
         top = row(
+            self.lessons,
+            STRETCH,
             button("Open picture…", "Inspect a picture", self._ask_picture, "O"),
-            (OptionsBar(state), 1),
             button("Export…", "Write a strip, an animation and the numbers", self._ask_export, "E"),
-            spacing=14,
+            spacing=6,
         )
-        self.setLayout(
-            column(
-                top,
-                (
-                    row(
-                        (column((self.view, 1), stepping, self._past), 1),
-                        (card(self.tabs, margin=6), 1),
-                    ),
-                    1,
-                ),
-            )
+        self._watch, self.verdict = label(wrap=True), VerdictBar(state)
+        self._watch.hide()
+        self._chrome = (
+            holder(top),
+            holder(column(stepping, self._past)),
+            holder(column(card(OptionsBar(state)), (card(self.tabs, margin=6), 1))),
         )
+        above, below, beside = self._chrome
+        fit = column(self._watch, (self.view, 1), self.verdict, below)
+        self.setLayout(column(above, (row((fit, 1), (beside, 1)), 1)))
+        self.lessons.began.connect(self._teach)
+        session.presenting_changed.connect(self._arrange)
+        self._arrange()
         shortcut(self.view, "]", lambda: self._pick_on(1), "Pick the next landmark")
         shortcut(self.view, "[", lambda: self._pick_on(-1), "Pick the previous landmark")
         shortcut(
@@ -192,15 +219,37 @@ class InspectorWorkspace(QWidget):
     def _toggle_play(self) -> None:
         self._timer.stop()
         if self._play.isChecked():
-            if self.state.index == len(self.state.inspection.steps) - 1:
+            if self.state.index >= self.state.inspection.last:
                 self.state.go_to(0)
-            self._timer.start()
+            each = PLAY_MILLISECONDS // len(self._taken_steps())
+            self._timer.start(min(max(each, FASTEST_MILLISECONDS), STEP_MILLISECONDS))
 
     def _play_on(self) -> None:
-        self.state.go_to(self.state.index + 1)
-        if self.state.index == len(self.state.inspection.steps) - 1:
+        """Steps that were refused are passed over, since the fit never went there."""
+        later = [index for index in self._taken_steps() if index > self.state.index]
+        if later:
+            self.state.go_to(later[0])
+        if len(later) < 2:
             self._play.setChecked(False)
             self._timer.stop()
+
+    def _taken_steps(self) -> list[int]:
+        return [index for index, step in enumerate(self.state.inspection.steps) if step.accepted]
+
+    def _teach(self, lesson: Lesson | None) -> None:
+        self._watch.setVisible(lesson is not None)
+        self._play.setChecked(lesson is not None and self.isVisible())
+        if lesson is not None:
+            self._watch.setText(lesson.watch)
+            self.tabs.setCurrentIndex(
+                [*_PANELS].index("Compare" if lesson.compares else "Evidence")
+            )
+        self._toggle_play()
+
+    def _arrange(self) -> None:
+        for part in self._chrome:
+            collapse(part, self._session.presenting)
+        self._watch.setStyleSheet(f"font-size: {22 if self._session.presenting else 13}px")
 
     def _refresh(self) -> None:
         self._step.set_range(0, len(self.state.inspection.steps) - 1)

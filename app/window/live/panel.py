@@ -3,13 +3,26 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ....core.fitting.methods import Method
 from ...names import METHOD_NAMES
-from ...overlays import Overlay
-from ..controls import STRETCH, Slider, button, card, check, column, label, row, scrolling
+from ...overlays import Overlay, View
+from ..controls import (
+    STRETCH,
+    Fold,
+    Slider,
+    button,
+    card,
+    check,
+    column,
+    grid,
+    label,
+    row,
+    scrolling,
+)
 from ..session import Session
+from .effect_controls import EffectControls
 from .learning import FaceLearner
 from .recorder import CSV, VIDEO, Recorder
 
@@ -18,6 +31,12 @@ _METHOD_TIPS = {
     Method.ASM: "Fit from an expert at each landmark",
     Method.AAM_CLASSIC: "The textbook AAM: fit from δg",
     Method.ASM_CLASSIC: "The textbook ASM: fit from profiles",
+}
+_VIEWS = {
+    View.OVERLAY: ("Overlay", "Draw the model on the picture", "5"),
+    View.BESIDE: ("Side by side", "Show the model beside the picture", "6"),
+    View.WIPE: ("Wipe", "Drag a line between the picture and the model", "7"),
+    View.MODEL: ("Model alone", "Show only what the model draws", "8"),
 }
 _OVERLAYS = {
     Overlay.LANDMARKS: ("Landmarks", "Show the landmarks", "L"),
@@ -46,14 +65,6 @@ _SLIDERS = {
 }
 
 
-def _grid(widgets: list[QWidget]) -> QGridLayout:
-    grid = QGridLayout()
-    grid.setSpacing(5)
-    for index, widget in enumerate(widgets):
-        grid.addWidget(widget, *divmod(index, 2))
-    return grid
-
-
 class Panel(QWidget):
     """Shows the preferences, and changes them."""
 
@@ -62,6 +73,7 @@ class Panel(QWidget):
         session: Session,
         recorder: Recorder,
         learner: FaceLearner,
+        textures: QWidget,
         inspect: Callable[[], None],
     ) -> None:
         super().__init__()
@@ -107,29 +119,36 @@ class Panel(QWidget):
         }
         self._learn = button(
             "Learn my face",
-            "Make the synthesized face look like you",
+            "Teach the texture and the classic AAM your face, in fifteen seconds",
             learner.toggle,
             "P",
             checkable=True,
         )
+        self._views = {
+            view: button(name, tip, partial(self._set, "view", view.value), key, checkable=True)
+            for view, (name, tip, key) in _VIEWS.items()
+        }
+        self._plots = check(
+            "Plots",
+            "Show plots of the last seconds, and the timings",
+            partial(self._set, "plots"),
+            "Q",
+        )
+        self.effects = EffectControls(session)
         opacity, *tracking = self._sliders.values()
+        snapshot = button("Snapshot", "Save this frame", recorder.snapshot, "S")
         settings = column(
+            label("VIEW", "heading"),
+            grid(*self._views.values()),
+            label("THE MODEL'S FACE", "heading"),
+            self.effects,
+            self._learn,
             label("METHOD", "heading"),
-            _grid([*self._methods.values()]),
-            label("SHOW", "heading"),
-            _grid([*self._layers.values()]),
-            self._mirror,
-            opacity,
-            label("TRACKING", "heading"),
-            *tracking,
-            label("KEEP", "heading"),
-            _grid(
-                [
-                    *self._records.values(),
-                    button("Snapshot", "Save this frame", recorder.snapshot, "S"),
-                    self._learn,
-                ]
-            ),
+            grid(*self._methods.values()),
+            Fold("Overlays", grid(*self._layers.values(), self._plots, self._mirror), opacity),
+            Fold("Shape-free texture", textures),
+            Fold("Tracking", *tracking),
+            Fold("Record", grid(*self._records.values(), snapshot)),
             STRETCH,
             spacing=7,
         )
@@ -140,7 +159,7 @@ class Panel(QWidget):
             "I",
             primary=True,
         )
-        self.setLayout(row(card((scrolling(settings), 1), freeze, width=268)))
+        self.setLayout(row(card((scrolling(settings), 1), freeze, width=256)))
         for signal in (session.preferences_changed, recorder.changed, learner.changed):
             signal.connect(self._refresh)
         self._refresh()
@@ -157,6 +176,9 @@ class Panel(QWidget):
         chosen = self._session.preferences
         for method, choice in self._methods.items():
             choice.setChecked(method == chosen.method)
+        for view, choice in self._views.items():
+            choice.setChecked(view == chosen.view)
+        self._plots.setChecked(chosen.plots)
         for layer, box in self._layers.items():
             box.setChecked(layer in chosen.layers)
         for key, slider in self._sliders.items():

@@ -30,6 +30,7 @@ class Player(QObject):
     opened = Signal()
     advanced = Signal(object)
     """Gives the new `result`."""
+    wiped = Signal()
     _arrived = Signal()
     _ended = Signal()
 
@@ -39,6 +40,8 @@ class Player(QObject):
         self.pipeline: Pipeline | None = None
         self.spec = SourceSpec(DEMO)
         self.history = History()
+        self.wipe = 0.5
+        """Where the wipe stands, as a share of a view's width."""
         self._result: Result | None = None
         self._excuse = ""
         self._running: dict[Pipeline, ExitStack] = {}
@@ -49,6 +52,7 @@ class Player(QObject):
         self._ended.connect(self._report, Qt.ConnectionType.QueuedConnection)
         session.preferences_changed.connect(self._configure)
         session.model_changed.connect(self._use_model)
+        session.effect_changed.connect(self._use_effect)
 
     @property
     def result(self) -> Result | None:
@@ -84,6 +88,11 @@ class Player(QObject):
         """Have the tracker follow what the user chose."""
         if self.pipeline is not None:
             self.pipeline.request(choice)
+
+    def move_wipe(self, share: float) -> None:
+        """Move the wipe in every view."""
+        self.wipe = min(max(share, 0.0), 1.0)
+        self.wiped.emit()
 
     def close(self) -> None:
         """End every thread, and finish every file."""
@@ -125,6 +134,7 @@ class Player(QObject):
             on_result=deliver,
             on_end=self._ended.emit,
         )
+        self._use_effect()
         if box is not None:
             self.request(InBox(box))
         self._running[self.pipeline] = stack = ExitStack()
@@ -149,6 +159,10 @@ class Player(QObject):
     def _configure(self) -> None:
         if self.pipeline is not None:
             self.pipeline.configure(self._session.model, self._session.preferences.tracking)
+
+    def _use_effect(self) -> None:
+        if self.pipeline is not None:
+            self.pipeline.use_effect(self._session.effect)
 
     def _use_model(self) -> None:
         self._configure()

@@ -5,10 +5,18 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from ....core.media.camera import Camera
 from ....core.media.playback import Playback
+from ....core.media.sources import SourceKind
 from ..controls import button, label, row
 from .player import Player
 
 MAX_NAME = 40
+
+
+def clock(seconds: float) -> str:
+    """`m:ss.t`, or `h:mm:ss.t` from an hour on."""
+    minutes, tenths = divmod(round(10 * seconds), 600)
+    hours = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
+    return f"{hours}:{tenths / 10:04.1f}"
 
 
 class Transport(QWidget):
@@ -26,7 +34,7 @@ class Transport(QWidget):
         self._slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._slider.valueChanged.connect(self._seek)
         self._name, self._position = label(), label(name="note")
-        self._position.setMinimumWidth(76)
+        self._position.setMinimumWidth(100)
         self._position.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._seeking = (self._play, back, forward, self._slider)
         self.setLayout(
@@ -61,7 +69,13 @@ class Transport(QWidget):
             with QSignalBlocker(self._slider):
                 self._slider.setRange(0, count - 1)
                 self._slider.setValue(index)
-            self._position.setText(f"{index + 1} / {count}")
+            frames = f"{index + 1} / {count}"
+            if playback.kind == SourceKind.PICTURES:
+                self._position.setText(frames)
+            else:
+                now, end = result.frame.timestamp if result else 0, count / playback.rate
+                self._position.setText(f"{clock(now)} / {clock(end)}")
+            self._position.setToolTip(f"Frame {frames}")
 
     def _toggle(self) -> None:
         if playback := self._playback:

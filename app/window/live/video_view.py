@@ -4,34 +4,40 @@ import time
 from collections import deque
 
 import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor
 
+from ....core.fitting.methods import Method
 from ....core.geometry.box import Box
-from ....core.media.sources import SourceKind
 from ....core.support.arrays import Points
 from ....core.tracking.choice import AtPoint, InBox, NextToTheRight
+from ....core.tracking.result import Result
 from ....core.tracking.tracker import State
 from ...drawing.colours import ORANGE, SKY, WHITE, YELLOW
-from ...drawing.overlay import SYNTHETIC, draw_overlays
-from ...drawing.sketch import Sketch, bounds_of
-from ..canvas import Canvas
+from ...drawing.overlay import SYNTHETIC
+from ...drawing.sketch import Sketch
+from ...names import METHOD_NAMES
+from ...overlays import View
 from ..controls import shortcut
 from ..session import Session
 from .learning import FaceLearner
 from .player import Player
 from .recorder import CSV, VIDEO, Recorder
+from .stage_view import StageView
 
 _STATE_COLOURS = {State.TRACKING: SKY, State.LOST: ORANGE, State.SEARCHING: WHITE}
 MIN_BOX = 12
+WIPE_STEP = 0.02
 
 
-class VideoView(Canvas):
-    """A click chooses a face. A drag draws a box to start from."""
+class VideoView(StageView):
+    """A click chooses a face. A drag draws a box to start from, or moves the wipe."""
 
     def __init__(
         self, session: Session, player: Player, recorder: Recorder, learner: FaceLearner
     ) -> None:
-        super().__init__(session, self._paint, zoomable=True, hint="Waiting for a picture…")
-        self._player, self._recorder, self._learner = player, recorder, learner
+        super().__init__(session, player, zoomable=True)
+        self._recorder, self._learner = recorder, learner
         self._band: list[Points] = []
         self.painted: deque[tuple[float, float, float]] = deque(maxlen=120)
         """For recent frames: when each was painted, how long that took, and its age by then."""
@@ -39,66 +45,69 @@ class VideoView(Canvas):
         self.setAccessibleName("Video")
         shortcut(self, "N", lambda: player.request(NextToTheRight()), "Track the next face")
         shortcut(self, "G", self._start_in_the_middle, "Start on what fills two thirds of the view")
-        for signal in (
-            player.advanced,
-            player.opened,
-            session.preferences_changed,
-            recorder.changed,
-        ):
-            signal.connect(self._refresh)
+        for signal in (recorder.changed, learner.changed):
+            signal.connect(self.refresh)
 
-    def _refresh(self) -> None:
-        result = self._player.result
-        self.mirrored = self.session.preferences.mirror and self._player.kind == SourceKind.CAMERA
-        self.set_home(bounds_of(result.frame.image) if result else None)
-
-    def _paint(self, sketch: Sketch) -> None:
-        if (result := self._player.result) is None:
+    def paint(self, sketch: Sketch) -> None:
+        if (result := self.player.result) is None:
             return
-        began, chosen = time.perf_counter(), self.session.preferences
-        sketch.picture(result.frame.image)
-        draw_overlays(sketch, result, chosen.layers, chosen.opacity)
+        began = time.perf_counter()
+        super().paint(sketch)
         if len(self._band) == 2:
             sketch.outline(Box.around(np.array(self._band)).corners, YELLOW, dashed=True)
-
-        confidences = "  ".join(f"{face.confidence:.2f}" for face in result.faces[:4])
-        badges = {
-            f"● {result.state.capitalize()}  {confidences}".strip(): _STATE_COLOURS[result.state]
-        }
-        if result.frame.synthetic:
-            badges[SYNTHETIC] = YELLOW
-        if self._recorder.is_recording(CSV) or self._recorder.is_recording(VIDEO):
-            badges["● Recording"] = ORANGE
-        x = 10.0
-        for text, colour in badges.items():
-            x = sketch.badge(x, 10, text, colour)
+        sketch.badges(10, self._badges(result))
         if (progress := self._learner.progress) is not None:
-            sketch.badge(
-                10,
-                self.height() - 32 * sketch.weight,
-                f"Learning {progress:.0%} · turn your head, talk, smile and blink",
-            )
+            self._draw_guide(sketch, self._learner.instruction, progress)
         if result.frame is not self._last_frame:
             self._last_frame, now = result.frame, time.perf_counter()
             self.painted.append((now, now - began, now - result.frame.taken_at))
+
+    def _badges(self, result: Result) -> dict[str, str]:
+        if self.session.presenting:
+            badges = {METHOD_NAMES[Method(result.settings.method)]: WHITE}
+        else:
+            confidences = "  ".join(f"{face.confidence:.2f}" for face in result.faces[:4])
+            state = f"● {result.state.capitalize()}  {confidences}".strip()
+            badges = {state: _STATE_COLOURS[result.state]}
+            if result.frame.synthetic or result.has_effect:
+                badges[SYNTHETIC] = WHITE
+        if self._recorder.is_recording(CSV) or self._recorder.is_recording(VIDEO):
+            badges["● Recording"] = ORANGE
+        return badges
+
+    def _draw_guide(self, sketch: Sketch, words: str, progress: float) -> None:
+        """Large enough to read while turning one's head."""
+        large = Sketch(
+            sketch.painter, sketch.viewport, min(1.8 * sketch.weight, self.width() / 360)
+        )
+        large.label(self.viewport.to_image(np.array([self.width() / 2, self.height() - 16])), words)
+        bar = QRectF(0, self.height() - 6, progress * self.width(), 6)
+        sketch.painter.fillRect(bar, QColor(SKY))
 
     def pressed(self, at: Points) -> None:
         self._band = [at]
 
     def dragged(self, at: Points) -> None:
-        self._band[1:] = [at]
-        self.update()
+        if self.view == View.WIPE:
+            self._band = []
+            self.player.move_wipe(self.viewport.to_surface(at)[0] / self.width())
+        else:
+            self._band[1:] = [at]
+            self.update()
+
+    def nudged(self, direction: Points, *, shift: bool) -> None:
+        self.player.move_wipe(self.player.wipe + WIPE_STEP * direction[0])
 
     def released(self, at: Points, *, click: bool) -> None:
         box, self._band = Box.around(np.array([*self._band, at])), []
         if click:
-            self._player.request(AtPoint(*at))
+            self.player.request(AtPoint(*at))
         elif min(box.width, box.height) >= MIN_BOX:
-            self._player.request(InBox(box))
+            self.player.request(InBox(box))
         self.update()
 
     def _start_in_the_middle(self) -> None:
         centre = self.viewport.to_image(np.array([self.width(), self.height()]) / 2).tolist()
         reach = min(self.width(), self.height()) / self.viewport.zoom / 3
         box = Box(centre[0], centre[1], 0, 0).grown(max(reach, MIN_BOX))
-        self._player.request(InBox(box))
+        self.player.request(InBox(box))

@@ -1,21 +1,25 @@
 """The Live workspace, put together."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from ....core.tracking.result import Result, Timings
-from ..controls import card, column, holder, row
+from ....core.training.personal import Trial
+from ....core.training.samples import Sample
+from ..controls import collapse, column, holder, row
 from ..session import Session
 from ..textures import TextureViews
+from .learned_dialog import LearnedDialog
 from .learning import FaceLearner
 from .panel import Panel
 from .player import Player
 from .recorder import Recorder
 from .rolling_plots import RollingPlots
+from .stage_view import OutputWindow
 from .transport import Transport
 from .video_view import VideoView
 
@@ -24,26 +28,29 @@ TIMING_SECONDS = 0.5
 
 
 class LiveWorkspace(QWidget):
-    """The video, with the textures beside it, plots below it, and the settings."""
+    """The video, with its settings beside it, and plots below it if wanted."""
 
     inspection_wanted = Signal()
     timed = Signal(str)
 
     def __init__(self, session: Session, may_discard_model: Callable[[], bool]) -> None:
         super().__init__()
+        self._session = session
         self.player = Player(session, self)
         self.recorder = Recorder(session, self.player, self)
         self.learner = FaceLearner(session, self.player, may_discard_model)
         self.video = VideoView(session, self.player, self.recorder, self.learner)
         self._transport = Transport(self.player)
-        self._textures = TextureViews(session, vertical=True)
+        self._textures = TextureViews(session, brief=True)
         self._plots = RollingPlots(session)
-        self._panel = Panel(session, self.recorder, self.learner, self.inspection_wanted.emit)
-        self._beside = card(self._textures, width=150, margin=8)
-        self._below = holder(column(self._transport, self._plots))
-        self.setLayout(
-            row((column((row((self.video, 1), self._beside), 1), self._below), 1), self._panel)
+        self.panel = Panel(
+            session, self.recorder, self.learner, self._textures, self.inspection_wanted.emit
         )
+        self._below = holder(column(self._transport, self._plots))
+        self.output = OutputWindow(session, self.player)
+        self._layouts = [column((self.video, 1), self._below)]
+        self._layouts.append(row((self._layouts[0], 1), self.panel))
+        self.setLayout(self._layouts[-1])
         self.setFocusProxy(self.video)
 
         self._stages: list[Timings] = []
@@ -54,16 +61,25 @@ class LiveWorkspace(QWidget):
         self.player.advanced.connect(self._advance)
         self.player.opened.connect(self._plots.clear)
         self.player.opened.connect(lambda: self._stages.clear())
+        self.learner.learned.connect(self._show_learned)
+        for signal in (session.preferences_changed, session.presenting_changed):
+            signal.connect(self._arrange)
+        self._arrange()
 
-    def present(self, alone: bool) -> None:
-        """Leave only the video and the textures, for an audience. The panel's keys still work."""
-        self._below.setMaximumHeight(0 if alone else 1000)
-        self._panel.setMaximumWidth(0 if alone else 1000)
-        self._beside.setFixedWidth(280 if alone else 150)
+    def _arrange(self) -> None:
+        self._plots.setVisible(self._session.preferences.plots)
+        for part in (self._below, self.panel):
+            collapse(part, self._session.presenting)
+        for layout in self._layouts:
+            layout.setSpacing(0 if self._session.presenting else 8)
+
+    def _show_learned(self, frames: Sequence[Sample], before: Trial, after: Trial) -> None:
+        LearnedDialog(self, self._session, frames, before, after).show()
 
     def shut_down(self) -> list[str]:
         """End every thread, and say what became of the recordings."""
         self._timer.stop()
+        self.output.close()
         summaries = self.recorder.close()
         self.player.close()
         return summaries
@@ -71,13 +87,15 @@ class LiveWorkspace(QWidget):
     def _advance(self, result: Result) -> None:
         self._plots.add(result)
         self._stages.append(result.milliseconds)
-        self._textures.show_pictures(result.syntheses[0].pictures if result.syntheses else None)
 
     def _tick(self) -> None:
         """What need not keep up with the frames."""
         if self.isVisible():
             self._transport.refresh()
+        if self._plots.isVisible():
             self._plots.redraw()
+        if self._textures.isVisible() and (result := self.player.result):
+            self._textures.show_pictures(result.syntheses[0].pictures if result.syntheses else None)
         now = time.perf_counter()
         if self._stages and now - self._timed_at > TIMING_SECONDS:
             stages = dict(zip(Timings._fields, np.median(self._stages, axis=0), strict=True))
@@ -86,9 +104,6 @@ class LiveWorkspace(QWidget):
             if len(painted) > 1:
                 rate = f"{(len(painted) - 1) / np.ptp(painted[:, 0]):.0f}"
                 stages["paint"] = 1000 * np.median(painted[:, 1])
-            self.timed.emit(
-                f"{rate} fps   "
-                + " · ".join(f"{name} {ms:.1f}" for name, ms in stages.items())
-                + " ms"
-            )
+            times = " · ".join(f"{name} {ms:.1f}" for name, ms in stages.items())
+            self.timed.emit(f"{rate} fps" + f"   {times} ms" * self._session.preferences.plots)
             self._stages, self._timed_at = [], now

@@ -79,20 +79,20 @@ def test_an_edit_with_another_number_of_points_still_opens(folder):
 def test_the_first_settings_file_opens_whole(tmp_path):
     shutil.copy(FIXTURES / "settings-0.1.0.json", tmp_path / "settings.json")
     stored = Preferences(
-        "light",
-        "asm-classic",
-        ("box", "measures"),
-        0.35,
-        False,
-        3,
-        0.2,
-        0.1,
-        75,
-        2,
-        (1280, 720),
-        60,
-        (1400, 800),
-        "pictures",
+        theme="light",
+        method="asm-classic",
+        layers=("box", "measures"),
+        opacity=0.35,
+        mirror=False,
+        max_faces=3,
+        smoothing=0.2,
+        min_size=0.1,
+        field_of_view=75,
+        camera=2,
+        camera_size=(1280, 720),
+        camera_rate=60,
+        window_size=(1400, 800),
+        folder="pictures",
     )
     assert load_preferences() == (stored, "")
 

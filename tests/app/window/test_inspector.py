@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from acting import click, drag, drop, pixels, press
 from generated import error, face_scene
+from PySide6.QtCore import QVariantAnimation
 from stand_in import Device
 
 from facefit.app.window.inspector.basin_panel import BasinPanel
@@ -12,6 +13,7 @@ from facefit.app.window.inspector.warp_panel import IMAGE, WarpPanel
 from facefit.core.datasets.formats import pts
 from facefit.core.fitting.methods import Method
 from facefit.core.geometry.pose import Pose
+from facefit.core.inspection.lessons import LESSONS
 
 
 def test_a_frozen_frame_has_the_points_that_the_tracker_got(window):
@@ -87,7 +89,7 @@ def test_pointing_at_a_pixel_gives_its_weights(window):
 
 
 def test_the_basin_can_be_cancelled_and_completed(window, until, qtbot):
-    press(window, "Ctrl+2", *"TTTTTT", "B", "B")
+    press(window, "Ctrl+2", *"TTTTTT", "B")
     panel = window.inspector.findChild(BasinPanel)
     qtbot.wait(300)
     assert len(panel.rows) < 21
@@ -123,3 +125,28 @@ def test_the_predictions_axis_is_in_the_unit_that_it_names(window):
     window.session.update(theme="light")
     axis = view.getAxis("bottom")
     assert axis.tickStrings([0.2], axis.autoSIPrefixScale * axis.scale, 0.1) == ["0.2"]
+
+
+def test_each_lesson_plays_on_the_demo_and_earns_its_verdict(window, until):
+    press(window, "Ctrl+2")
+    inspector = window.inspector
+    for key, lesson in enumerate(LESSONS, 1):
+        before = inspector.state.inspection
+        press(window, str(key))
+        until(lambda before=before: inspector.state.inspection is not before)
+        assert inspector.state.index < inspector.state.inspection.last
+        until(lambda lesson=lesson: inspector.verdict.kind.text() == lesson.shows)
+    assert inspector.tabs.tabText(inspector.tabs.currentIndex()) == "Compare"
+
+
+def test_the_models_face_is_drawn_where_the_step_is(window):
+    press(window, "Ctrl+2")
+    state, view = window.inspector.state, window.inspector.view
+    state.move_start(state.original_start.after(Pose(0.4, 0.3)))
+    state.go_to(0)
+    view.findChild(QVariantAnimation).stop()
+    x, y = view.viewport.to_surface(state.inspection.steps[0].fit.points[[12, 54]].mean(0))
+    cheek = np.s_[round(y) - 4 : round(y) + 4, round(x) - 4 : round(x) + 4, 2]
+    drawn = pixels(view)[cheek].mean()
+    press(window, "M")
+    assert drawn > pixels(view)[cheek].mean() + 50

@@ -14,6 +14,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QLabel, QMessageBox
 from stand_in import Device
 
+from facefit.app.window.live.learned_dialog import LearnedDialog
 from facefit.app.window.main_window import MainWindow
 from facefit.app.window.preferences import Preferences, load_preferences
 from facefit.core import load_model
@@ -49,7 +50,7 @@ def test_each_overlay_changes_the_picture_and_is_remembered(window, until, qtbot
         press(window, key)
         assert (pixels(window.live.video) != before).any(), key
     window.close()
-    assert sorted(load_preferences()[0].layers) == ["box", "measures"]
+    assert sorted(load_preferences()[0].layers) == ["box", "landmarks", "measures", "mesh"]
 
 
 def test_a_dropped_video_pauses_and_steps(window, clip, until, qtbot):
@@ -150,9 +151,18 @@ def test_a_snapshot_and_an_export_of_every_frame(open_window, clip, tmp_path, un
 def test_learning_a_face_writes_nothing_until_asked(
     window, model, tmp_path, until, answer, monkeypatch
 ):
-    monkeypatch.setattr("facefit.app.window.live.learning.N_FRAMES", 20)
+    monkeypatch.setattr("facefit.app.window.live.learning.PROMPTS", (("Turn", 20), ("Rest", 3)))
     press(window, "P")
+    for words in ("Turn", "Learning your face…"):
+        until(lambda words=words: window.live.learner.instruction == words)
     until(lambda: window.session.model.card.personal)
+    assert window.session.model.aam_classic is not model.aam_classic
+    comparison = window.findChild(LearnedDialog)
+    assert "classic AAM's error goes from" in comparison.summary.text()
+    assert len(np.unique(pixels(comparison))) > 50
+    comparison.close()
+    window.activateWindow()
+    until(window.isActiveWindow)
     assert (
         window.session.model.appearance.pca.n_modes < 20 and window.session.model.aam is model.aam
     )

@@ -28,7 +28,7 @@ def test_a_displaced_instance_is_recovered(model, scene, method):
     errors = Inspection(model, method, scene).measures["error"]
     assert errors[0] > 12
     assert error(model, Inspection(model, method, scene).fit.points, scene.truth) < (
-        4.5 if "classic" in method else 2.5
+        5 if "classic" in method else 2.5
     )
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -106,7 +108,8 @@ def test_the_combined_model_balances_and_recovers_both_parts(kite_model):
 
 def test_a_texture_that_the_model_drew_is_reconstructed(model):
     points, texture = Demo(model).truth(10)
-    synthesis = Synthesis.of(model.appearance.texture, render(model, points, texture), points)
+    bare = render(replace(model, portrait=None), points, texture)
+    synthesis = Synthesis.of(model.appearance.texture, bare, points)
     assert np.corrcoef(synthesis.modelled, texture)[0, 1] > 0.97
     assert synthesis.residual < 0.2
 

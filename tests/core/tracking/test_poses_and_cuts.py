@@ -55,7 +55,7 @@ def test_the_demo_is_followed_to_both_sides(model, method):
         faces += tracker.update(demo.read().image, index / demo.rate)
         assert faces[-1].id == 0 and error(model, faces[-1].points, demo.truth(index)[0]) < 15
     yaws = [face.head.yaw for face in faces]
-    assert min(yaws) < -30 and max(yaws) > 30
+    assert min(yaws) < -20 and max(yaws) > 20
 
 
 def test_a_cut_is_told_from_a_pan_and_from_noise():

@@ -1,0 +1,1 @@
+"""Drawing a tracked face as only a statistical model can: simpler, exaggerated, or another's."""
