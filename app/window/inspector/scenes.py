@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ....core.datasets.annotations import annotated_points
 from ....core.detection.detector import Detector
-from ....core.fitting.trace import DEFAULT_OPTIONS
+from ....core.fitting.trace import DEFAULT_OPTIONS, Fit
 from ....core.geometry.pose import Pose
 from ....core.inspection.history import PastFit
 from ....core.inspection.traced_fit import Inspection, Scene
@@ -15,12 +15,18 @@ from ....core.tracking.result import Result
 from ....core.tracking.stills import fit_picture
 
 DEMO_OFFSET = Pose(0.1, -0.07, 1.08, -0.12)
+DEMO_CHARACTER = 1.6
+"""The demo is nearly the mean face. Exaggerated, it gives the shape modes something to do."""
 
 
 def demo_inspection(model: Model, method: str, index: int = 92) -> Inspection:
     """A synthetic face with its true landmarks, from a start that is somewhat off."""
     points, texture = Demo(model).truth(index)
-    start = model.shape.pose_of(points).after(DEMO_OFFSET)
+    pose, params, _ = Fit.of(model.shape, points)
+    points, start = (
+        pose.apply(model.shape.instance(DEMO_CHARACTER * params)),
+        pose.after(DEMO_OFFSET),
+    )
     return Inspection(
         model, method, Scene("Synthetic face", render(model, points, texture), start, points)
     )
