@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip install --quiet --only-binary :all:
 # The tested versions where this system has wheels of them all, and otherwise the newest that it has.
 install = $(PIP) --constraint constraints.txt $(1) 2>/dev/null || $(PIP) $(1)
 
-.PHONY: run test check benchmark model qt-libraries
+.PHONY: run test check benchmark model head qt-libraries
 
 run: .venv/app qt-libraries
 	@if $(BIN)/python -c 'from facefit.app.qt import has_display; raise SystemExit(not has_display())'; then \
@@ -32,6 +32,9 @@ benchmark: .venv/dev
 model: .venv/app
 	$(BIN)/facefit train "$(FACEFIT_DATA)/faces/train" --out models/face68.npz --seed 0 --force \
 		--licence "Non-commercial use only: trained on 300-W, and on AFLW with MERL-RAV's labels"
+
+head: .venv/app
+	$(BIN)/python -m facefit.core.training.head_file "$(FACEFIT_DATA)/head/ict-facekit.npz" models/head.npz
 
 # As root on Debian or Ubuntu, install what Qt lacks. Anyone else is told the command.
 qt-libraries: .venv/app

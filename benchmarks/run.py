@@ -14,7 +14,7 @@ from data import CACHE
 from facefit.core import load_model
 from facefit.core.model.model_file import model_id
 
-SECTIONS = ("speed", "accuracy", "poses", "steadiness", "clips", "objects", "waiting")
+SECTIONS = ("speed", "accuracy", "poses", "heads", "steadiness", "clips", "objects", "waiting")
 
 
 def print_table(title, rows):

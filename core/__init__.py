@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .detection.hog import HogDetector
     from .geometry.box import Box
+    from .measures.gaze import Gaze
     from .measures.head_pose import HeadPose
     from .model.model import Model
     from .model.model_file import load_model, save_model
@@ -17,6 +18,7 @@ _HOMES = {
     "Box": "geometry.box",
     "Face": "tracking.face",
     "FacefitError": "support.errors",
+    "Gaze": "measures.gaze",
     "HeadPose": "measures.head_pose",
     "HogDetector": "detection.hog",
     "Model": "model.model",
@@ -28,6 +30,7 @@ __all__ = [
     "Box",
     "Face",
     "FacefitError",
+    "Gaze",
     "HeadPose",
     "HogDetector",
     "Model",

@@ -6,6 +6,7 @@ from itertools import islice
 import cv2
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import NearestCentroid
 
 from facefit.core import Box, Tracker
@@ -104,6 +105,9 @@ def test_a_wink_shuts_one_eye(model, data, method, clip):
     eyes = np.array([(face.eye_right, face.eye_left) for face in faces])
     right, left = (eyes[21:30] / np.median(eyes[:20], 0)).T
     assert right.max() < 0.5 and left.min() > 0.85
+    assert all(
+        f.expression["eyeBlinkRight"] > 0.4 > f.expression["eyeBlinkLeft"] for f in faces[22:30]
+    )
     assert [face.blink for face in faces] == [False] * 30 + [True] * 5
 
 
@@ -297,3 +301,21 @@ def test_no_whole_clip_is_taken_for_a_damaged_one(data):
             source.on_problem = problems.append
             indices = [frame.index for frame in iter(source.read, None)]
             assert not problems and indices == list(range(len(indices))), path
+
+
+def test_irises_and_smiles_from_single_pictures(model, data):
+    folder = data / "faces/dev/london"
+    faces = {
+        path.name: Tracker(model).update(read_image(path), 0)[0]
+        for path in folder.glob("*-front.jpg")
+    }
+    errors = [
+        np.linalg.norm(faces[name].irises - np.array(truth, float).reshape(2, 2), axis=1)
+        / model.scheme.error_unit(faces[name].points)
+        for name, *truth in map(str.split, (folder / "pupils.txt").read_text().splitlines()[1:])
+    ]
+    assert np.median(errors) < 0.01
+    smiles = [face.expression["mouthSmileLeft"] for face in faces.values()]
+    assert roc_auc_score(["smiling" in name for name in faces], smiles) > 0.92
+    neutral = [[*face.expression.values()] for name, face in faces.items() if "neutral" in name]
+    assert np.median(neutral, axis=0).max() < 0.2

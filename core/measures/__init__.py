@@ -7,6 +7,8 @@ from ..model.model import Model
 from .measure import Measure
 
 _LISTED = (
+    "visibility:Chances",
+    "head_fit:FittedHead",
     "head_pose:Head",
     "openness:LeftEye",
     "openness:RightEye",
@@ -16,6 +18,10 @@ _LISTED = (
     "shape:Parameters",
     "visibility:Visible",
     "visibility:Covered",
+    "irises:Irises",
+    "gaze:Looking",
+    "expression:Expressions",
+    "points_3d:Points3d",
 )
 """In the order of a CSV file's columns, which scripts rely on: a new measure goes last."""
 

@@ -1,4 +1,4 @@
-"""Where a head is and how it is turned, from its landmarks and a 3D mean face."""
+"""Where a head is, and how it is turned."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -8,16 +8,11 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from ..geometry.intrinsics import Intrinsics
-from ..model.face68 import FACE68, JAW, NOSE_TIP
-from ..model.model import Model
-from ..support.arrays import Array, Points, read_only
-from .measure import Column, Measure, Observation, Plot
-
-EYE_SPAN = 90.0
-"""Millimetres between the outer eye corners, assumed for every face."""
-CHIN, BRIDGE = 8, 27
-_FIXED = read_only(np.array([k not in JAW or abs(k - CHIN) <= 2 for k in range(FACE68.n_points)]))
+from ..fitting.head_fitter import HeadFit
+from ..model.face68 import NOSE_TIP
+from ..support.arrays import Array, Points
+from .head_fit import FittedHead
+from .measure import Column, FaceMeasure, Lazy, Observation, Plot
 
 
 class HeadPose(NamedTuple):
@@ -40,28 +35,15 @@ class HeadPose(NamedTuple):
     """Millimetres along it."""
 
 
-def head_pose(shape_3d: Array, points: Points, camera: Intrinsics) -> HeadPose | None:
-    """The pose that projects `shape_3d`, `(n_points, 3)` millimetres, nearest to `points`.
-
-    The jaw's landmarks lie on the outline, which slides sideways over the head as it turns. So a
-    first pose comes from the others, and then the jaw counts only by its height.
-    """
-    solve = partial(
-        cv2.solvePnP, cameraMatrix=camera.matrix(), distCoeffs=None, flags=cv2.SOLVEPNP_SQPNP
-    )
-    found, turn, position = solve(shape_3d[_FIXED], points[_FIXED])
-    if not found:
+def _pose_of(fitted: Lazy[HeadFit | None]) -> HeadPose | None:
+    if (fit := fitted()) is None:
         return None
-    seen = (shape_3d @ cv2.Rodrigues(turn)[0].T + position.T) @ camera.matrix().T
-    expected, down = seen[:, :2] / seen[:, 2:], points[CHIN] - points[BRIDGE]
-    levelled = expected + np.outer((points - expected) @ down, down) / (down @ down + 1e-12)
-    found, turn, position = solve(shape_3d, np.where(_FIXED[:, None], points, levelled))
-    if not found:
-        return None
-    r = cv2.Rodrigues(turn)[0].tolist()
+    r = fit.rotation.tolist()
     yaw = math.atan2(r[0][2], math.hypot(r[0][0], r[0][1]))
     pitch, roll = math.atan2(-r[1][2], r[2][2]), math.atan2(-r[0][1], r[0][0])
-    return HeadPose(*map(math.degrees, (yaw, pitch, roll)), *position.ravel().tolist())
+    return HeadPose(
+        math.degrees(yaw), math.degrees(pitch), math.degrees(roll), *fit.position.tolist()
+    )
 
 
 def rotation(pose: HeadPose) -> Array:
@@ -72,19 +54,14 @@ def rotation(pose: HeadPose) -> Array:
     return np.asarray(rx @ ry @ rz)
 
 
-class Head(Measure[HeadPose]):
+class Head(FaceMeasure[HeadPose]):
     """The head's pose. A table has it under OpenFace's names, with the angles in radians."""
 
     name = "head"
     plot = Plot("Head (°)", (-90.0, 90.0))
 
-    @classmethod
-    def supports(cls, model: Model) -> bool:
-        return model.is_face68
-
-    def update(self, seen: Observation) -> Callable[[], HeadPose | None] | None:
-        shape_3d = self.model.mean_shape_3d
-        return None if shape_3d is None else partial(head_pose, shape_3d, seen.points, seen.camera)
+    def update(self, seen: Observation) -> Callable[[], HeadPose | None]:
+        return partial(_pose_of, seen.earlier[FittedHead.name])
 
     def columns(self) -> Sequence[Column]:
         return [

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from ..geometry.intrinsics import Intrinsics
+from ..geometry.pyramid import Pyramid
 from ..model.model import Model
 from ..support.arrays import Array, Image, Points
 
@@ -22,6 +23,28 @@ class Observation(NamedTuple):
     """The object's, in pixels. It hardly changes as the object turns."""
     hidden: Array | None
     """`(n_points, 2)` logits: that each landmark is covered, and that it is turned away."""
+    pyramid: Pyramid | None = None
+    """The grey pixels around the object."""
+    factor: complex = 1
+    """That of the object's pose."""
+    is_neutral: bool = False
+    """Whether the user takes this frame as the object at rest."""
+    earlier: Mapping[str, Any] = {}
+    """What `update` gave for each measure that is listed before."""
+
+
+class Lazy(Generic[_Value]):
+    """`work(*arguments)`, done at the first call. Any thread may call it."""
+
+    __slots__ = ("_job", "_value")
+
+    def __init__(self, work: Callable[..., _Value], *arguments: object) -> None:
+        self._job: tuple[Callable[..., _Value], tuple[object, ...]] | None = work, arguments
+
+    def __call__(self) -> _Value:
+        if job := self._job:
+            self._value, self._job = job[0](*job[1]), None
+        return self._value
 
 
 class Column(NamedTuple):
@@ -52,7 +75,8 @@ class Measure(ABC, Generic[_Value]):
 
     name: ClassVar[str]
     plot: ClassVar[Plot | None] = None
-    in_json: ClassVar[bool] = True
+    missing: ClassVar[float] = 0.0
+    """What a table has for a face on which it cannot be measured."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -66,20 +90,21 @@ class Measure(ABC, Generic[_Value]):
     def update(self, seen: Observation) -> _Value | Callable[[], _Value | None] | None:
         """The value in the next frame, or a function that works it out if it is ever read.
 
-        Such a function must not hold `seen.image`, which the caller may reuse.
+        Such a function must not hold `seen`, whose image the caller may reuse. It is `Lazy` if
+        other measures call it too.
         """
 
-    @abstractmethod
     def columns(self) -> Sequence[Column]:
         """Its columns in a table."""
+        return ()
 
-    @abstractmethod
     def cells(self, value: _Value) -> Sequence[float]:
         """A number for each of `columns`."""
+        return ()
 
-    @abstractmethod
     def json(self, value: _Value) -> Any:
-        """The value as JSON's own types."""
+        """The value as JSON's own types, or `None` to leave it out."""
+        return None
 
     def curves(self, value: _Value) -> Mapping[str, float]:
         """What goes on `plot`, by the name in its legend."""
@@ -92,6 +117,18 @@ class Measure(ABC, Generic[_Value]):
     def lines(self, value: _Value, points: Points) -> Sequence[Array]:
         """Segments to draw on the frame, each `(2, 2)` pixels and in a colour of its own."""
         return ()
+
+    def bars(self, value: _Value) -> Mapping[str, float]:
+        """Amounts from 0 to 1, by name, to show as bars and to move an avatar by."""
+        return {}
+
+
+class FaceMeasure(Measure[_Value]):
+    """A measure of 68-point faces."""
+
+    @classmethod
+    def supports(cls, model: Model) -> bool:
+        return model.is_face68
 
 
 class Scalar(Measure[float]):
@@ -123,8 +160,9 @@ class Readings(Mapping[str, Any]):
 
     __slots__ = ("_values",)
 
-    def __init__(self, measures: Sequence[Measure[Any]], seen: Observation) -> None:
-        self._values = {measure.name: measure.update(seen) for measure in measures}
+    def __init__(self, values: dict[str, Any]) -> None:
+        """`values` are what each measure's `update` gave."""
+        self._values = values
 
     def __getitem__(self, name: str) -> Any:
         value = self._values[name]

@@ -1,15 +1,13 @@
 """How open the eyes and the mouth of a 68-point face are."""
 
 import math
-from collections.abc import Callable
-from functools import partial
 from typing import ClassVar
 
 from ..model.face68 import INNER_LIPS, LEFT_EYE, RIGHT_EYE
 from ..model.model import Model
 from ..support.arrays import Points
 from ..support.lanes import kernel
-from .measure import Observation, Plot, Scalar
+from .measure import Lazy, Observation, Plot, Scalar
 
 NARROWEST = 0.8
 """A turn narrows an eye or a mouth without opening it, so a width counts as at least this share of
@@ -48,8 +46,9 @@ class _Openness(Scalar):
     def supports(cls, model: Model) -> bool:
         return model.is_face68
 
-    def update(self, seen: Observation) -> Callable[[], float]:
-        return partial(openness, seen.points, self.ring, self._least_width * seen.size)
+    def update(self, seen: Observation) -> Lazy[float]:
+        least_width = self._least_width * seen.size
+        return Lazy(_aperture, seen.points, self.ring[0], len(self.ring), least_width)
 
 
 class LeftEye(_Openness):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array, Points, read_only
@@ -22,7 +22,7 @@ class Landmarks(Measure[Points]):
         return [Column(f"{axis}_{i}", "pixels", 2) for axis in "xy" for i in indices]
 
     def cells(self, value: Points) -> Sequence[float]:
-        return list(value.T.ravel().tolist())
+        return cast(list[float], value.T.ravel().tolist())
 
     def json(self, value: Points) -> Any:
         return value.round(2).tolist()
@@ -32,7 +32,6 @@ class Parameters(Measure[Array]):
     """`(n_modes,)`: b of Eq. 7, in standard deviations."""
 
     name = "params"
-    in_json = False
 
     def update(self, seen: Observation) -> Callable[[], Array]:
         return partial(_in_sigmas, self.model.shape, seen.points)
@@ -43,9 +42,6 @@ class Parameters(Measure[Array]):
 
     def cells(self, value: Array) -> Sequence[float]:
         return list(value.tolist())
-
-    def json(self, value: Array) -> Any:
-        return value.round(3).tolist()
 
 
 def _in_sigmas(shape: ShapeModel, points: Points) -> Array:

@@ -1,17 +1,61 @@
 """Which landmarks are in view, and how much of the object is covered."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..geometry.intrinsics import Intrinsics
 from ..model.model import Model
-from ..support.arrays import Array, Points, read_only
-from .measure import FIT, Column, Measure, Observation, Scalar
+from ..support.arrays import Array, Points
+from ..support.lanes import kernel
+from .measure import FIT, Lazy, Measure, Observation, Scalar
 
 IN_VIEW = 0.5
+
+
+@kernel
+def _chances(hidden: Array, points: Points, width: int, height: int) -> Array:
+    chances = np.empty((3, len(points)))
+    for k in range(len(points)):
+        inside = -0.5 <= points[k, 0] <= width - 0.5 and -0.5 <= points[k, 1] <= height - 0.5
+        covered = 1 / (1 + math.exp(-hidden[k, 0])) if inside else 1.0
+        away = 1 / (1 + math.exp(-hidden[k, 1]))
+        chances[0, k], chances[1, k], chances[2, k] = max(1 - covered - away, 0), covered, away
+    return chances
+
+
+@kernel
+def _share_covered(chances: Array) -> float:
+    count = 0
+    for k in range(chances.shape[1]):
+        count += chances[0, k] < IN_VIEW and chances[1, k] > chances[2, k]
+    return float(count / chances.shape[1])
+
+
+class Chances(Measure[Array]):
+    """`(3, n_points)`: that each is in view, that it is covered, and that it is turned away.
+
+    A model that cannot tell has every point within the frame in view.
+    """
+
+    name = "chances"
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self._never = np.full((model.shape.n_points, 2), -np.inf, np.float32)
+        self._never.setflags(write=False)
+
+    def update(self, seen: Observation) -> Lazy[Array]:
+        hidden = self._never if seen.hidden is None else seen.hidden
+        return Lazy(_frozen_chances, hidden, seen.points, seen.camera.width, seen.camera.height)
+
+
+def _frozen_chances(hidden: Array, points: Points, width: int, height: int) -> Array:
+    chances = _chances(hidden, points, width, height)
+    chances.setflags(write=False)
+    return chances
 
 
 class Visible(Measure[Array]):
@@ -23,18 +67,8 @@ class Visible(Measure[Array]):
     def supports(cls, model: Model) -> bool:
         return model.knows_visibility
 
-    def update(self, seen: Observation) -> Callable[[], Array] | None:
-        return (
-            None
-            if seen.hidden is None
-            else partial(_visible, seen.hidden, seen.points, seen.camera)
-        )
-
-    def columns(self) -> Sequence[Column]:
-        return ()
-
-    def cells(self, value: Array) -> Sequence[float]:
-        return ()
+    def update(self, seen: Observation) -> Callable[[], Array]:
+        return partial(_visible, seen.earlier[Chances.name])
 
     def json(self, value: Array) -> Any:
         return value.round(2).tolist()
@@ -50,29 +84,16 @@ class Covered(Scalar):
     def supports(cls, model: Model) -> bool:
         return model.knows_visibility
 
-    def update(self, seen: Observation) -> Callable[[], float] | None:
-        return (
-            None
-            if seen.hidden is None
-            else partial(_covered, seen.hidden, seen.points, seen.camera)
-        )
+    def update(self, seen: Observation) -> Callable[[], float]:
+        return partial(_covered, seen.earlier[Chances.name])
 
     def caption(self, value: float) -> str:
         return f"{value:.0%} covered" if value else ""
 
 
-def _chances(hidden: Array, points: Points, camera: Intrinsics) -> tuple[Array, Array]:
-    """That each landmark is covered, and that it is turned away."""
-    covered, away = (0.5 + 0.5 * np.tanh(hidden.astype(float) / 2)).T
-    outside = ((points < -0.5) | (points > np.subtract(camera[:2], 0.5))).any(1)
-    return np.where(outside, 1.0, covered), away
+def _visible(chances: Lazy[Array]) -> Any:
+    return chances()[0]
 
 
-def _visible(hidden: Array, points: Points, camera: Intrinsics) -> Array:
-    covered, away = _chances(hidden, points, camera)
-    return read_only((1 - covered - away).clip(0))
-
-
-def _covered(hidden: Array, points: Points, camera: Intrinsics) -> float:
-    covered, away = _chances(hidden, points, camera)
-    return float(np.mean((covered + away > 1 - IN_VIEW) & (covered > away)))
+def _covered(chances: Lazy[Array]) -> float:
+    return _share_covered(chances())

@@ -12,15 +12,18 @@ MAX_WAIT = 2.0
 
 
 class Playback(Source):
-    """Wraps a source that can seek. Any thread may set `paused` or call `seek`."""
+    """Wraps a source that can seek. Any thread may set `paused` or call `seek`.
 
-    def __init__(self, source: Source) -> None:
+    With `once`, it plays from the start to the end, and no more.
+    """
+
+    def __init__(self, source: Source, *, once: bool = False) -> None:
         super().__init__(source.name)
         self.kind, self.rate, self.n_frames = source.kind, source.rate, source.n_frames
         self.source, self.paths = source, source.paths
         source.notify, source.on_problem = lambda message: self.notify(message), self.report
         self._changed = threading.Condition()
-        self._paused = source.kind == SourceKind.PICTURES
+        self._once, self._paused = once, source.kind == SourceKind.PICTURES and not once
         self._wanted: int | None = 0 if self._paused else None
         self._stopped = False
         self._zero: float | None = None
@@ -52,7 +55,7 @@ class Playback(Source):
         if wanted is not None:
             self.source.seek(wanted)
         frame = self.source.read()
-        if frame is None:
+        if frame is None and not self._once:
             self.n_frames = self.source.n_frames
             self.source.seek(0)
             frame, self._zero = self.source.read(), None

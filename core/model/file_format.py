@@ -144,6 +144,19 @@ class SideView(Stored):
     detector_start: Pose
 
 
+class HeadCalibration(Stored):
+    offsets: Array
+    noise: Array
+    eyeballs: Array
+
+
+class IrisNetwork(Stored):
+    units: Array
+    gains: Array
+    biases: Array
+    outputs: Array
+
+
 class Model(Stored):
     card: Card
     scheme: Scheme
@@ -157,7 +170,8 @@ class Model(Stored):
     detector_start: Pose
     box_start: Pose
     detector: Array | None = None
-    mean_shape_3d: Array | None = None
     side_views: tuple[SideView, ...] = ()
     knows_visibility: bool = False
     portrait: Portrait | None = None
+    head: HeadCalibration | None = None
+    irises: tuple[IrisNetwork, ...] = ()

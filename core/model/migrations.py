@@ -21,7 +21,7 @@ def _from_format_1(model: dict[str, Any], arrays: dict[str, Array]) -> None:
         np.empty((0, variances.size)),
     )
     model["shape"] |= {"spreads": "shape.spreads", "turns": "shape.turns", "width_weight": 1.0}
-    model["mean_shape_3d"] = model.pop("solid", None)
+    model.pop("solid", None)  # a rigid 3D face, whose work the morphable head does
     for combined in (model["appearance"], *(level["model"] for level in model["aam_classic"])):
         combined["texture"]["mesh"] = combined["texture"].pop("frame")
 

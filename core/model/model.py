@@ -9,6 +9,8 @@ from ..fitting.aam_classic import AppearanceLevel, ClassicAam
 from ..fitting.asm_classic import ClassicAsm, ProfileLevel
 from ..fitting.cascade import Cascade
 from ..fitting.confidence import Assessment, ConfidenceModel, logistic
+from ..fitting.head_fitter import HeadFitter, calibration_of
+from ..fitting.iris import IrisNetwork
 from ..fitting.level import Level
 from ..fitting.methods import DEFAULT_METHOD, FAST_METHODS, Method
 from ..fitting.trace import DEFAULT_OPTIONS, Fit, FitOptions, Fitter
@@ -16,11 +18,12 @@ from ..geometry.mesh import contour_neighbours
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
 from ..statistics.combined import CombinedModel
+from ..statistics.head import HeadCalibration, shipped_head
 from ..statistics.portrait import Portrait
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array, check_array, freeze
 from ..support.errors import FacefitError, require
-from .face68 import is_face68
+from .face68 import FACE68, is_face68
 from .scheme import FAILURE, Scheme
 
 AGREEMENT_STEEPNESS = 2.0
@@ -76,14 +79,16 @@ class Model:
     """The mean shape's pose within the detector's box, and within a box tight around the object."""
     detector: Array | None = None
     """dlib's serialised HOG detector for this object. `None` means dlib's face detector."""
-    mean_shape_3d: Array | None = None
-    """The 3D mean shape in millimetres. Training recovers one for 68-point faces."""
     side_views: tuple[SideView, ...] = ()
     """To the left and to the right, if training saw enough of them."""
     knows_visibility: bool = False
     """Whether the experts of `confidence` say if their landmarks are in view."""
     portrait: Portrait | None = None
     """The mean face with its hair and neck, for the demo."""
+    head: HeadCalibration | None = None
+    """Where a 68-point face's landmarks lie on the 3D head, if training measured that."""
+    irises: tuple[IrisNetwork, ...] = ()
+    """The coarse network and the fine one, for a 68-point face."""
 
     def __post_init__(self) -> None:
         freeze(self)
@@ -111,12 +116,9 @@ class Model:
         require(all(0.05 < start.scale < 20 for start in starts), "a start is out of range")
         for view in self.side_views:
             check_array("a side view's parameters", view.params, np.float64, self.shape.n_modes)
-        if self.mean_shape_3d is not None:
-            check_array("the 3D shape", self.mean_shape_3d, np.float64, n_points, 3)
-            require(
-                self.is_face68 and np.ptp(self.mean_shape_3d, axis=0).min() > 0,
-                "the 3D shape is not a face",
-            )
+        require(
+            len(self.irises) in (0, 2 * self.is_face68), "the iris networks do not fit the rest"
+        )
         require(
             self.confidence_model and all(f.sizes for f in self._fitters.values()),
             "a method has no levels",
@@ -169,3 +171,9 @@ class Model:
     def confidence_model(self) -> ConfidenceModel:
         """Gives a fit its confidence."""
         return ConfidenceModel(self.shape, self.confidence, knows_visibility=self.knows_visibility)
+
+    @cached_property
+    def head_fitter(self) -> HeadFitter:
+        """Fits the 3D head to a 68-point face."""
+        head, neighbours = shipped_head(), contour_neighbours(FACE68.n_points, FACE68.contours)
+        return HeadFitter(head, self.head or calibration_of(head, self.shape.mean), neighbours)

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ..measures import measures_of
-from ..measures.head_pose import EYE_SPAN
 from ..model.model import Model
 from ..model.model_file import model_id
+from ..statistics.head import EYE_SPAN
 from ..support.files import OverwriteGuard, write_text
 from ..tracking.face import Face
 from ..tracking.result import Result
@@ -49,13 +49,13 @@ class Table:
         self._empty = "%d,0,%.3f,0.000,0" + ",0" * len(names) + "\n"
 
     def rows(self, index: int, timestamp: float, faces: Sequence[Face]) -> str:
-        """The lines for one frame. A measure that has no value gives zeros."""
+        """The lines for one frame."""
         lines = []
         for face in faces:
             cells = [index + 1, face.id, timestamp, face.confidence]
             for measure, columns in self._measures:
                 value = face.measures[measure.name]
-                cells += [0] * len(columns) if value is None else measure.cells(value)
+                cells += [measure.missing] * len(columns) if value is None else measure.cells(value)
             lines.append(self._row % tuple(cells))
         return "".join(lines) or self._empty % (index + 1, timestamp)
 

@@ -24,7 +24,7 @@ class _JsonLinesSink(Sink):
     name = "standard output"
 
     def __init__(self, run: Run) -> None:
-        self._measures = [measure for measure in measures_of(run.model) if measure.in_json]
+        self._measures = measures_of(run.model)
 
     def prepare(self, result: Result) -> str:
         line = {
@@ -45,4 +45,5 @@ class _JsonLinesSink(Sink):
 
     def _described(self, face: Face) -> dict[str, Any]:
         values = {m.name: m.json(value) for m, value in face.measures.of(self._measures)}
+        values = {name: value for name, value in values.items() if value is not None}
         return {"id": face.id, "confidence": round(face.confidence, 3), **values}

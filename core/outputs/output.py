@@ -32,6 +32,7 @@ class Sink(ABC):
     """Takes results in two stages, so that a backlog holds no more than it must."""
 
     name: str
+    verb: str = "Wrote"
     backlog: int = TEXT_BACKLOG
 
     @abstractmethod
@@ -51,6 +52,8 @@ class Output(ABC):
 
     draws: ClassVar[bool] = False
     """Whether it needs `Run.draw`."""
+    in_real_time: ClassVar[bool] = False
+    """Whether a file must play at its own rate for it."""
 
     def claim(self, guard: OverwriteGuard) -> None:  # noqa: B027
         """Check every file that it would write, before any work."""

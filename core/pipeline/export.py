@@ -1,12 +1,14 @@
 """An export: one source tracked into outputs. The command line and the window both run these."""
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from ..geometry.box import Box
 from ..media.opening import SourceSpec
+from ..media.playback import Playback
 from ..media.sources import Source, SourceKind
 from ..model.model import Model
 from ..outputs.output import Draw, Output, Run
@@ -49,6 +51,8 @@ class Export:
     """Is followed through the whole source, and never gives way to another object."""
     seconds: float | None = None
     """How much of the source to track."""
+    recentre: bool = False
+    """Whether the first face that is seen, and its pose, are neutral."""
 
 
 class ExportReport(NamedTuple):
@@ -59,16 +63,21 @@ class ExportReport(NamedTuple):
     problems: tuple[str, ...] = ()
 
 
-def run_export(export: Export, monitor: Monitor) -> ExportReport:
+def run_export(
+    export: Export, monitor: Monitor, wants_neutral: Callable[[], bool] = lambda: False
+) -> ExportReport:
     """Run an export on a process's main thread. Its outputs must have been claimed.
 
     Bad input ends up in the report. If it is cancelled, what was written stays readable.
+    Whenever `wants_neutral()`, the next face and its pose become neutral.
     """
     try:
         export.source.ask_permission()
         path = _subject_path(export, monitor)
         with closing(export.source.open(export.model)) as source:
-            return _track(export, source, path, monitor)
+            paced = source.kind != SourceKind.CAMERA and any(o.in_real_time for o in export.outputs)
+            played = Playback(source, once=True) if paced else source
+            return _track(export, played, path, monitor, wants_neutral)
     except FacefitError as error:
         return ExportReport(problems=(str(error),))
 
@@ -81,7 +90,11 @@ def _subject_path(export: Export, monitor: Monitor) -> SubjectPath | None:
 
 
 def _track(
-    export: Export, source: Source, path: SubjectPath | None, monitor: Monitor
+    export: Export,
+    source: Source,
+    path: SubjectPath | None,
+    monitor: Monitor,
+    wants_neutral: Callable[[], bool],
 ) -> ExportReport:
     problems: list[str] = []
     source.notify, source.on_problem = monitor.say, problems.append
@@ -109,10 +122,14 @@ def _track(
     )
     if export.box:
         pipeline.request(InBox(export.box))
+    if export.recentre:
+        pipeline.set_neutral()
     with pipeline:
         writers = pipeline.writers
         while not (pipeline.wait(POLL_SECONDS) or monitor.cancelled()):
             monitor.progress("Tracking", min(frames.total() / (source.n_frames or 1e18), 1.0))
+            if wants_neutral():
+                pipeline.set_neutral()
             if any(w.error for w in writers) or all(w.finished for w in writers):
                 break
     if pipeline.error and not isinstance(pipeline.error, FacefitError):

@@ -103,6 +103,11 @@ class Pipeline:
         self._commands.append(lambda stage: stage.request(choice))
         self._frames.wake()
 
+    def set_neutral(self) -> None:
+        """See `Stage`."""
+        self._commands.append(Stage.set_neutral)
+        self._frames.wake()
+
     def record(self, sink: Sink) -> Writer:
         """Add a sink while running. Close the writer to end it."""
         writer = Writer(sink, lossy=self._live)

@@ -10,6 +10,7 @@ from ..effects.effect import Effect
 from ..effects.puppet import Puppet
 from ..geometry.box import Box
 from ..geometry.patch import Patch
+from ..measures.head_pose import HeadPose
 from ..model.model import Model
 from ..statistics.portrait import Portrait
 from ..statistics.synthesis import Synthesis
@@ -49,6 +50,8 @@ class Stage:
         self._frame: Frame | None = None
         self._choice: Choice | None = None
         self._subject: Subject | None = None
+        self._neutral: HeadPose | None = None
+        self._wants_neutral = False
         self._effect = Effect()
         self._puppets: dict[int, Puppet] = {}
         self._detector = self._new_detector()
@@ -78,6 +81,10 @@ class Stage:
         """Carry out the user's choice in the next frame."""
         self._choice = choice
 
+    def set_neutral(self) -> None:
+        """Take the next face that is seen, and its pose, as neutral."""
+        self._wants_neutral = True
+
     def process(self, frame: Frame, read_seconds: float = 0.0) -> Result:
         """Track a frame, or the same one again."""
         tracker = self._tracker
@@ -85,6 +92,8 @@ class Stage:
             tracker.reset()
         if self._choice is not None:
             tracker.request(self._choice)
+        if self._wants_neutral:
+            tracker.set_neutral()
         self._frame, self._choice, absent = frame, None, self._guide(frame.index)
 
         began = time.perf_counter()
@@ -97,6 +106,8 @@ class Stage:
         patches = self._draw(frame, faces, syntheses)  # here, so that the GUI thread only paints
         if tracker.chosen is not None:
             self._subject = Subject(frame.index, tracker.chosen)
+        if self._wants_neutral and faces:
+            self._neutral, self._wants_neutral = faces[0].head, False
         scan_seconds = self._background.scan_seconds if self._background else 0.0
         seconds = read_seconds, scan_seconds, tracked - began, time.perf_counter() - tracked
         return Result(
@@ -110,6 +121,7 @@ class Stage:
             not self._effect.is_plain,
             tracker.attempt,
             self._subject,
+            self._neutral,
             Timings(*(1000 * value for value in seconds)),
         )
 

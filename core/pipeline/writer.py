@@ -45,9 +45,8 @@ class Writer:
             return f"{self.sink.name}: writing stopped after {self.n_written} frames: {cause}"
         dropped = self._queue.n_dropped
         note = f"; {dropped} were dropped because writing fell behind" if dropped else ""
-        return (
-            f"Wrote {self.n_written} frame{'s' * (self.n_written != 1)} to {self.sink.name}{note}"
-        )
+        frames = f"{self.n_written} frame{'s' * (self.n_written != 1)}"
+        return f"{self.sink.verb} {frames} to {self.sink.name}{note}"
 
     def _drain(self) -> None:
         try:

@@ -1,10 +1,13 @@
 """What the tracker reports of one face in one frame."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from ..fitting.head_fitter import HeadFit
 from ..geometry.box import Box
 from ..measures import MEASURES
+from ..measures.gaze import Gaze
 from ..measures.head_pose import HeadPose
 from ..measures.measure import Readings
 from ..support.arrays import Array, Points
@@ -42,6 +45,14 @@ class Face:
         From 0 to 1: how likely each point is in view, neither covered nor turned away.
     covered : float or None
         The share of the points that lie behind something, or outside the frame.
+    irises : (2, 2) float array or None
+        Pixels: the right eye's, then the left's. That of an eye that is shut or hidden is NaN.
+    gaze : Gaze or None
+        In degrees, in the camera's axes. `None` while neither eye has an iris.
+    expression : dict or None
+        From 0 to 1, under ARKit's names, such as `"mouthSmileLeft"` and `"jawOpen"`.
+    points_3d : (68, 3) float array or None
+        Millimetres, in the camera's axes: x right, y down, z away.
     measures : mapping
         Every measure that the model supports, by name.
     """
@@ -61,11 +72,17 @@ class Face:
         blink: bool | None = field(init=False)
         visible: Array | None = field(init=False)
         covered: float | None = field(init=False)
+        irises: Points | None = field(init=False)
+        gaze: Gaze | None = field(init=False)
+        expression: dict[str, float] | None = field(init=False)
+        points_3d: Array | None = field(init=False)
+        head_fit: HeadFit | None = field(init=False)
 
-    def __getattr__(self, name: str) -> Any:
-        if not any(measure.name == name for measure in MEASURES):
-            raise AttributeError(f"a face has no {name!r}")
-        return self.measures.get(name)
 
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *(measure.name for measure in MEASURES)]
+def _read(name: str, face: Face) -> Any:
+    return face.measures.get(name)
+
+
+for _measure in MEASURES:
+    if _measure.name not in Face.__dataclass_fields__:
+        setattr(Face, _measure.name, property(partial(_read, _measure.name)))

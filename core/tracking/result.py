@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..geometry.patch import Patch
+from ..measures.head_pose import HeadPose
 from ..model.model import Model
 from ..statistics.synthesis import Synthesis
 from ..support.frame import Frame
@@ -42,4 +43,6 @@ class Result:
     """The first face's fit, even if that fit lost it."""
     subject: Subject | None
     """The object that the user last chose in this source."""
+    neutral: HeadPose | None
+    """The pose that the user last took as neutral in this source."""
     milliseconds: Timings

@@ -1,7 +1,7 @@
 """One object followed from frame to frame: where to start its next fit, and whether it is held."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..geometry.box import Box
 from ..geometry.intrinsics import Intrinsics
@@ -185,13 +185,20 @@ class Track:
         resized = Pose(x, pose.y * zoom, pose.scale * zoom, pose.angle)
         self._state = self._state._replace(pose=resized)
 
-    def report(self, identity: int, frame: Image, smoothing: float, camera: Intrinsics) -> Face:
+    def report(
+        self, identity: int, frame: Image, smoothing: float, camera: Intrinsics, is_neutral: bool
+    ) -> Face:
         """The face in this frame. Call it once a frame, while the track is held and has an id."""
-        now, (_, _, fit, _, _, hidden) = self._state.seen_at, self._attempt
+        now, (pyramid, _, fit, confidence, _, hidden) = self._state.seen_at, self._attempt
         points = self._smoother.update(fit, now, smoothing)
-        seen = Observation(frame, points, now, camera, fit.pose.scale, hidden)
-        readings = Readings(self._measures, seen)
-        return Face(identity, points, self._attempt.confidence, self._state.box, readings)
+        values: dict[str, Any] = {}
+        size, factor = fit.pose.scale, fit.pose.factor
+        seen = Observation(
+            frame, points, now, camera, size, hidden, pyramid, factor, is_neutral, values
+        )
+        for measure in self._measures:
+            values[measure.name] = measure.update(seen)
+        return Face(identity, points, confidence, self._state.box, Readings(values))
 
     def _retry(self, fitter: FrameFitter) -> Attempt | None:
         self._n_searches += 1

@@ -56,7 +56,7 @@ class Tracker:
         From 0 (off) to 1. It follows the timestamps, not the count of frames.
     field_of_view
         The camera's degrees across the frame's longer side, from 5 to 170. It affects only the
-        head's pose.
+        measures in three dimensions.
     detector
         Anything whose `detect(frame)` returns `(x, y, width, height)` boxes in pixels, framed as
         the model's own detector frames an object. It then serves every search. To tell
@@ -113,6 +113,7 @@ class Tracker:
         self._choice: Choice | None = None
         self._subject_pose: Pose | None = None
         self._chosen: Pose | None = None
+        self._is_neutral = False
 
     def start_from(self, box: Box) -> None:
         """In the next frame, track the object that `box` fits tightly around.
@@ -136,6 +137,13 @@ class Tracker:
     def choose_next(self) -> None:
         """In the next frame, track the next face to the right, or else the leftmost."""
         self.request(NextToTheRight())
+
+    def set_neutral(self) -> None:
+        """Take the faces of the next frame that has any as being at rest: every expression is 0.
+
+        That holds for as long as each keeps its id.
+        """
+        self._is_neutral = True
 
     def request(self, choice: Choice) -> None:
         """Carry out a choice in the next frame. `chosen` then says what came of it."""
@@ -210,11 +218,13 @@ class Tracker:
             partial(SceneSnapshot, self.model, self._detector, frame), timestamp
         ):
             self._snapshot_at = timestamp
-        return [
-            track.report(identity, frame, self._settings.smoothing, self._camera)
+        faces = [
+            track.report(identity, frame, self._settings.smoothing, self._camera, self._is_neutral)
             for track in roster.tracks
             if track.state.held and (identity := track.state.id) is not None
         ]
+        self._is_neutral &= not faces
+        return faces
 
     def _keep_in_step(self, frame: Image, timestamp: float) -> None:
         """Carry the tracks over a clock that went back, a change of resolution, or a cut."""

@@ -28,8 +28,8 @@ def completed(samples: Sequence[Sample]) -> list[Sample]:
     return [replace(s, points=points) for s, points in zip(samples, shapes, strict=True)]
 
 
-def completed_faces(samples: Sequence[Sample]) -> tuple[list[Sample], Array]:
-    """The same for 68-point faces, by way of their 3D mean shape, which is returned too."""
+def completed_faces(samples: Sequence[Sample]) -> list[Sample]:
+    """The same for 68-point faces, by way of their 3D mean shape."""
     shapes = np.array([sample.points for sample in samples])
     shape_3d = recover_shape_3d(shapes, usual_shape(shapes))
     cameras = cameras_of(shape_3d, shapes)
@@ -44,7 +44,7 @@ def completed_faces(samples: Sequence[Sample]) -> tuple[list[Sample], Array]:
         labels = np.where(away, Label.TURNED_AWAY, sample.labels).astype(np.int8)
         points = np.where(np.isnan(sample.points), guess, sample.points)
         filled.append(replace(sample, points=points, labels=labels, yaw=yaw))
-    return filled, shape_3d
+    return filled
 
 
 def usual_shape(shapes: Array) -> Array:

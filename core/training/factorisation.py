@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..measures.head_pose import EYE_SPAN
 from ..model.face68 import EYE_CORNERS, FACE68, JAW, NOSE_TIP
+from ..statistics.head import EYE_SPAN
 from ..support.arrays import Array, Points
 
 MIN_DEPTH, MAX_DEPTH = 0.3, 1.5

@@ -97,7 +97,7 @@ class Weights:
 
 
 @kernel
-def _adam(
+def adam(
     weights: Array,
     slopes: Array,
     means: Array,
@@ -106,6 +106,7 @@ def _adam(
     decay: float,
     n_steps: int,
 ) -> None:
+    """One step of Adam (Kingma and Ba, 2015) on flat arrays, in place, with weight `decay`."""
     keep, pace = np.float32(1 - decay), np.float32(rate * np.sqrt(1 - 0.99**n_steps))
     for i in range(len(weights)):
         means[i] = np.float32(0.9) * means[i] + np.float32(0.1) * slopes[i] + np.float32(1e-20)
@@ -223,7 +224,7 @@ class Descent:
         rate = RATE * min(self._step / WARM_UP, 1.3 * (1 - done), 1.0)
         for (name, array), (_, slope) in zip(self.weights.items(), found.items(), strict=True):
             means, squares = self._moments[name]
-            _adam(
+            adam(
                 array.ravel(),
                 slope.ravel(),
                 means,

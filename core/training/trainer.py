@@ -13,13 +13,16 @@ from numpy.random import Generator
 from ..detection.detector import Detection, Detector
 from ..detection.search import HogSearch
 from ..fitting.cascade import Cascade
+from ..fitting.iris import IrisNetwork
 from ..fitting.views import N_POSE
 from ..geometry.box import Box
 from ..geometry.mesh import along_contours, contour_neighbours
 from ..geometry.pose import Pose
 from ..geometry.warp import WarpMesh
+from ..model.face68 import is_face68
 from ..model.model import Card, Model, SideView
 from ..model.scheme import Scheme
+from ..statistics.head import HeadCalibration
 from ..support.arrays import Array
 from ..support.errors import require
 from ..support.parallel import in_parallel, one_blas_thread
@@ -37,6 +40,8 @@ from .detection import (
     train_detector,
     train_side_view,
 )
+from .head_trainer import calibrate_head, with_eyes_ahead
+from .iris_trainer import train_irises
 from .plan import LEVELS, Plan
 from .registration import registered
 from .samples import Sample
@@ -107,11 +112,12 @@ class _Training:
                 [(aam, self._rng()), (asm, self._rng())],
             )
         )
-        confidence, (asm_classic, aam_classic, colour) = self._together(
+        confidence, (asm_classic, aam_classic, colour), (head, irises) = self._together(
             "Confidence and the classic fitters",
             1 - self._done,
             partial(train_confidence, varied, fits, asm, plan.n_confidence_steps, self._rng()),
             partial(self._train_classic, self._rng()),
+            partial(self._train_head, self._rng()),
         )
         for trainer in (aam, asm):
             trainer.lean(lean)
@@ -129,12 +135,13 @@ class _Training:
             detector_start or box_start,
             box_start,
             detector,
-            self._set.shape_3d,
             side_views,
             knows_visibility=True,
             portrait=appearance.train_portrait(shape, self._set.scheme, frontal)
             if detector is None
             else None,
+            head=head,
+            irises=irises,
         )
 
     def _train_side_views(self) -> tuple[SideView, ...]:
@@ -225,6 +232,17 @@ class _Training:
         triangles = along_contours(shape.mean, triangles, scheme.contours)
         mesh = WarpMesh.around(shape.mean, triangles, appearance.SIZE)
         return profiles, levels, appearance.train_appearance(shape, mesh, self._set.frontal, scheme)
+
+    def _train_head(
+        self, rng: Generator, tick: Callable[[float], None]
+    ) -> tuple[HeadCalibration | None, tuple[IrisNetwork, ...]]:
+        if not is_face68(self._set.scheme):
+            return None, ()
+        head = calibrate_head(self._set.samples)
+        irises = train_irises(self._shape, self._set.samples, self._card.effort, rng, tick)
+        if irises:
+            head = with_eyes_ahead(head, self._shape, irises, self._set.frontal)
+        return head, irises
 
     def _rng(self) -> Generator:
         return np.random.default_rng(self._seeds.spawn(1)[0])

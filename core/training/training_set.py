@@ -38,10 +38,7 @@ class TrainingSet:
     def __init__(self, samples: Sequence[Sample], scheme: Scheme, rng: Generator) -> None:
         self.scheme = scheme
         shuffled = [samples[k] for k in rng.permutation(len(samples))]
-        self.shape_3d: Array | None
-        self.samples, self.shape_3d = (
-            completed_faces(shuffled) if is_face68(scheme) else (completed(shuffled), None)
-        )
+        self.samples = completed_faces(shuffled) if is_face68(scheme) else completed(shuffled)
         turned = np.array(
             [abs(s.yaw) > TURNED and Label.TURNED_AWAY in s.labels for s in self.samples]
         )

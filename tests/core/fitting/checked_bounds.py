@@ -10,9 +10,12 @@ from numba import njit
 from facefit.core.fitting.cascade import advance
 from facefit.core.fitting.level import Predictor
 from facefit.core.fitting.trace import Fit
+from facefit.core.geometry.intrinsics import Intrinsics
 from facefit.core.geometry.pose import Pose
 from facefit.core.geometry.pyramid import Pyramid
 from facefit.core.geometry.warp import WarpMesh
+from facefit.core.measures import measures_of
+from facefit.core.measures.measure import Observation, Readings
 from facefit.core.measures.openness import openness
 from facefit.core.model.face68 import INNER_LIPS, LEFT_EYE, RIGHT_EYE
 from facefit.core.support import lanes
@@ -76,6 +79,23 @@ def test_warps_and_measures_of_any_shape(model, width, height, shapes):
     assert Smoother(model.shape, model.scheme).update(
         Fit(Pose(), None, shapes[0]), 0, 0.5
     ).shape == (68, 2)
+
+
+@thorough
+@given(
+    sides, sides, arrays(float, (68, 2), elements=numbers), st.complex_numbers(max_magnitude=1e4)
+)
+def test_the_head_and_the_irises_of_any_shape(model, width, height, points, factor):
+    pyramid, values = Pyramid(np.zeros((height, width), np.uint8)), {}
+    seen = Observation(
+        None, points, 0, Intrinsics(width, height, 60), 1, None, pyramid, factor, False, values
+    )
+    with np.errstate(all="ignore"):
+        for measure in measures_of(model):
+            values[measure.name] = measure.update(seen)
+        readings = Readings(values)
+        assert readings["irises"].shape == (2, 2)
+        assert all(0 <= amount <= 1 for amount in (readings["expression"] or {}).values())
 
 
 @pytest.mark.parametrize("n_regions", [1, 3, 72])

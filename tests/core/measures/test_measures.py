@@ -1,67 +1,19 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from generated import face_scene
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy.spatial.transform import Rotation
 
 from facefit.core import Tracker
 from facefit.core.fitting.trace import Fit
 from facefit.core.geometry.intrinsics import Intrinsics
 from facefit.core.geometry.pose import Pose
 from facefit.core.measures.blink import Blink
-from facefit.core.measures.head_pose import head_pose
 from facefit.core.measures.measure import Observation
 from facefit.core.measures.openness import LeftEye, openness
 from facefit.core.media.demo import Demo
 from facefit.core.model.face68 import FACE68, INNER_LIPS, LEFT_EYE, RIGHT_EYE
 from facefit.core.tracking.smoothing import Smoother
-from facefit.core.training.factorisation import recover_shape_3d
 
 CAMERA = Intrinsics(640, 480, 60)
-angles = st.floats(-40, 40)
-
-
-def photograph(shape_3d, yaw=0, pitch=0, roll=0, position=(0, 0, 600)):
-    placed = (
-        Rotation.from_euler("XYZ", [pitch, yaw, roll], degrees=True).apply(shape_3d.copy())
-        + position
-    )
-    return placed[:, :2] / placed[:, 2:] * 320 / np.tan(np.radians(30)) + (319.5, 239.5)
-
-
-@given(angles, angles, st.floats(-170, 170), st.tuples(angles, angles, st.floats(300, 1500)))
-def test_head_pose_recovers_a_known_pose(model, yaw, pitch, roll, position):
-    found = head_pose(
-        model.mean_shape_3d, photograph(model.mean_shape_3d, yaw, pitch, roll, position), CAMERA
-    )
-    assert found == pytest.approx((yaw, pitch, roll, *position), abs=0.05)
-
-
-def test_each_sign_means_what_the_manual_says(model):
-    def nose(**turn):
-        points = photograph(model.mean_shape_3d, **turn)
-        return points[30] - points[[0, 16]].mean(0)
-
-    assert nose(yaw=20)[0] < nose()[0] - 5  # to the picture's left
-    assert nose(pitch=20)[1] > nose()[1] + 5  # down
-    frame, _ = face_scene(model, Pose(450, 150, 150, np.radians(-20)))  # leaning clockwise
-    head = Tracker(model).update(frame, 0)[0].head
-    assert head.roll == pytest.approx(20, abs=4)
-    assert head.x > 0 > head.y and 400 < head.z < 700
-
-
-def test_factorisation_recovers_a_known_3d_shape(model):
-    turns = np.random.default_rng(0).normal(0, (18, 9, 9), (200, 3))
-    shape_3d = recover_shape_3d(
-        np.array([photograph(model.mean_shape_3d, *turn, (0, 0, 1e5)) for turn in turns]),
-        model.shape.mean,
-    )
-    assert (
-        Rotation.align_vectors(shape_3d, model.mean_shape_3d.copy())[1] / np.sqrt(68) < 1.5
-    )  # millimetres
 
 
 def test_left_is_the_persons_own_left(model):
@@ -169,9 +121,3 @@ def test_smoothing_follows_the_clock_and_not_the_frame_count(model):
 
     assert after_a_fifth_of_a_second(15) == pytest.approx(after_a_fifth_of_a_second(60), rel=0.05)
     assert after_a_fifth_of_a_second(15) < 0.18
-
-
-def test_a_face_without_a_3d_shape_still_has_its_eyes_and_mouth(model):
-    frame, _ = face_scene(model, Pose(320, 240, 150))
-    (face,) = Tracker(replace(model, mean_shape_3d=None)).update(frame, 0)
-    assert face.head is None and face.blink is False and 0.2 < face.eye_left < 0.4

@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from facefit.core import Box, FacefitError
 from facefit.core.datasets.annotations import read_dataset
 from facefit.core.geometry.pose import Pose
+from facefit.core.statistics.head import shipped_head
 from facefit.core.tracking.stills import fit_box
 from facefit.core.training.completion import completed_faces, fill_in
 from facefit.core.training.loading import choose_scheme, load_samples
@@ -41,7 +42,7 @@ def test_a_point_that_is_never_labelled_is_named():
 
 
 def test_the_far_side_of_a_turned_face_is_filled_in_and_its_yaw_found(model):
-    head, blank = model.mean_shape_3d.copy(), Sample.cut("", *kite(0))
+    head, blank = shipped_head().neutral[:68] + model.head.offsets, Sample.cut("", *kite(0))
     yaws, samples, truths = np.linspace(-80, 80, 161), [], []
     for yaw in yaws:
         truths.append(Rotation.from_euler("y", yaw, degrees=True).apply(head)[:, :2])

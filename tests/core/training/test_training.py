@@ -63,7 +63,7 @@ def test_the_seed_decides_the_model(kites, tmp_path):
 def test_faces_start_from_the_face_detector_and_get_the_face_measures(model):
     samples = [Sample.cut(*picture) for picture in synthetic_people(model, 4, 4)]
     trained = train_model(samples, replace(FACE68, face=None), effort=0.15)
-    assert trained.detector is None and trained.mean_shape_3d is not None
+    assert trained.detector is None and trained.head is not None and len(trained.irises) == 2
     _, image, truth = next(synthetic_people(model, seed=9))
     assert (
         error(

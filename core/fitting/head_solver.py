@@ -1,0 +1,247 @@
+"""Gauss-Newton for a 3D linear shape model under a pinhole camera.
+
+It minimises Σ |wᵢ (project(R Xᵢ + t) − xᵢ)|² + (p − p₀)ᵀ P (p − p₀), where X = neutral + p · modes
+and some of p may not be negative. Positions are in units of the focal length, from the axis.
+"""
+
+import math
+
+import numpy as np
+
+from ..statistics.head import N_CANDIDATES, N_JAW, N_LANDMARKS
+from ..support.arrays import Array, Points
+from ..support.lanes import kernel, load, total, zeros
+
+N_RIGID = 6
+N_ROWS = 2 * N_LANDMARKS
+MAX_ROUNDS, MAX_PIVOTS = 8, 5
+SETTLED = 0.004
+"""It ends once a step turns the head by less than this many radians."""
+OUTLIER = 2.0
+"""A landmark that is more deviations away than this counts for less (Huber)."""
+
+
+@kernel
+def _solve(matrix: Array, vector: Array, free: Array) -> Array:
+    """x with (matrix x)ᵢ = vectorᵢ where `free`, and 0 elsewhere, by Cholesky's method."""
+    index = np.flatnonzero(free)
+    n = len(index)
+    lower, x = np.empty((n, n)), np.zeros(len(vector))
+    y = vector[index]
+    for i in range(n):
+        for j in range(i + 1):
+            value = matrix[index[i], index[j]]
+            for k in range(j):
+                value -= lower[i, k] * lower[j, k]
+            lower[i, j] = value * lower[j, j] if j < i else 1 / math.sqrt(max(value, 1e-30))
+        for k in range(i):
+            y[i] -= lower[i, k] * y[k]
+        y[i] *= lower[i, i]
+    for i in range(n - 1, -1, -1):
+        x[index[i]] = y[i] = y[i] * lower[i, i]
+        for k in range(i):
+            y[k] -= lower[i, k] * y[i]
+    return x
+
+
+@kernel
+def _solve_bounded(matrix: Array, vector: Array, free: Array, first_bounded: int) -> Array:
+    """The same with x ≥ 0 from `first_bounded` on. `free` is a guess, and is updated."""
+    for _ in range(MAX_PIVOTS):
+        x, changed = _solve(matrix, vector, free), False
+        for i in range(first_bounded, len(x)):
+            pull = vector[i]
+            for j in range(0 if free[i] else len(x)):
+                pull -= matrix[i, j] * x[j]
+            wanted = x[i] > 0 if free[i] else pull > 0
+            changed, free[i] = changed or wanted != free[i], wanted
+        if not changed:
+            break
+    x[first_bounded:] = np.maximum(x[first_bounded:], 0)
+    return x
+
+
+@kernel
+def _turned(rotation: Array, x: float, y: float, z: float) -> Array:
+    """`rotation`, followed by a turn about the vector (x, y, z) by its length (Rodrigues)."""
+    angle = math.sqrt(x * x + y * y + z * z) + 1e-12
+    x, y, z, sine, cosine = x / angle, y / angle, z / angle, math.sin(angle), math.cos(angle)
+    turned = np.empty((3, 3))
+    for column in range(3):
+        a, b, c = rotation[0, column], rotation[1, column], rotation[2, column]
+        along = (x * a + y * b + z * c) * (1 - cosine)
+        turned[0, column] = a * cosine + (y * c - z * b) * sine + x * along
+        turned[1, column] = b * cosine + (z * a - x * c) * sine + y * along
+        turned[2, column] = c * cosine + (x * b - y * a) * sine + z * along
+    return turned
+
+
+@kernel
+def _first_pose(neutral: Array, seen: Points) -> tuple[Array, Array]:
+    """The rotation nearest to the best affine camera, for the landmarks within the face."""
+    normal, moments = np.zeros((4, 4)), np.zeros((2, 4))
+    for k in range(N_JAW // 2, N_LANDMARKS):
+        if k == N_JAW // 2 or k >= N_JAW:
+            point = (neutral[k, 0], neutral[k, 1], neutral[k, 2], np.float32(1))
+            for i in range(4):
+                moments[0, i] += point[i] * seen[k, 0]
+                moments[1, i] += point[i] * seen[k, 1]
+                for j in range(4):
+                    normal[i, j] += point[i] * point[j]
+    across, down = (
+        _solve(normal, moments[0], np.ones(4, np.bool_)),
+        _solve(normal, moments[1], np.ones(4, np.bool_)),
+    )
+    a, b = math.sqrt(np.sum(across[:3] ** 2)) + 1e-30, math.sqrt(np.sum(down[:3] ** 2)) + 1e-30
+    both, apart = across[:3] / a + down[:3] / b, across[:3] / a - down[:3] / b
+    both, apart = both / math.sqrt(2 * np.sum(both**2)), apart / math.sqrt(2 * np.sum(apart**2))
+    r = np.empty((3, 3))
+    r[0], r[1] = both + apart, both - apart
+    for i in range(3):
+        r[2, i] = r[0, (i + 1) % 3] * r[1, (i + 2) % 3] - r[0, (i + 2) % 3] * r[1, (i + 1) % 3]
+    # That is the turn as seen along the ray to the face, which is not the camera's axis.
+    x, y, depth = across[3], down[3], 2 / (a + b)
+    return _turned(r, -math.atan(y), math.atan(x), 0.0), np.array([x * depth, y * depth, depth])
+
+
+@kernel
+def _outline_vertex(neutral: Array, landmark: int, rotation: Array, position: Array) -> int:
+    """The vertex that a jaw landmark stands for: the outermost of its candidates, as seen."""
+    toward_x = toward_z = 0.0
+    for axis in range(3):
+        toward_x += rotation[axis, 0] * position[axis]
+        toward_z += rotation[axis, 2] * position[axis]
+    side, best, furthest = np.sign(neutral[landmark, 0]), landmark, -np.inf
+    if side * toward_x <= 0:  # the near side
+        return landmark
+    for candidate in range(-1, N_CANDIDATES):
+        vertex = landmark if candidate < 0 else N_LANDMARKS + landmark * N_CANDIDATES + candidate
+        out = side * (neutral[vertex, 0] * toward_z - neutral[vertex, 2] * toward_x)
+        if out > furthest:
+            best, furthest = vertex, out
+    return best
+
+
+@kernel
+def _linearise(
+    neutral: Array,
+    modes: Array,
+    seen: Points,
+    gauges: Array,
+    rotation: Array,
+    position: Array,
+    params: Array,
+    system: Array,
+    shape: Array,
+) -> None:
+    """Fill `system` with the Jacobian's columns and then the misses, and `shape` with each X."""
+    r, n = rotation, len(params)
+    for k in range(N_LANDMARKS):
+        vertex = _outline_vertex(neutral, k, r, position) if k < N_JAW else k
+        own, a, b, c = modes[vertex], neutral[vertex, 0], neutral[vertex, 1], neutral[vertex, 2]
+        for i in range(n):
+            a, b, c = (
+                a + params[i] * own[0, i],
+                b + params[i] * own[1, i],
+                c + params[i] * own[2, i],
+            )
+        shape[k, 0], shape[k, 1], shape[k, 2] = a, b, c
+        x = r[0, 0] * a + r[0, 1] * b + r[0, 2] * c
+        y = r[1, 0] * a + r[1, 1] * b + r[1, 2] * c
+        z = r[2, 0] * a + r[2, 1] * b + r[2, 2] * c
+        near = 1 / (z + position[2])
+        u, v = (x + position[0]) * near, (y + position[1]) * near
+        for side in range(2):
+            gu, gv = gauges[k, side, 0], gauges[k, side, 1]
+            miss = gu * (seen[k, 0] - u) + gv * (seen[k, 1] - v)
+            weight = math.sqrt(OUTLIER / abs(miss)) if abs(miss) > OUTLIER else 1.0
+            gx, gy, row = weight * near * gu, weight * near * gv, 2 * k + side
+            gz = -(gx * u + gy * v)
+            system[0, row], system[1, row] = y * gz - z * gy, z * gx - x * gz
+            system[2, row], system[3, row] = x * gy - y * gx, gx
+            system[4, row], system[5, row] = gy, gz
+            ga = np.float32(gx * r[0, 0] + gy * r[1, 0] + gz * r[2, 0])
+            gb = np.float32(gx * r[0, 1] + gy * r[1, 1] + gz * r[2, 1])
+            gc = np.float32(gx * r[0, 2] + gy * r[1, 2] + gz * r[2, 2])
+            for i in range(n):
+                system[N_RIGID + i, row] = ga * own[0, i] + gb * own[1, i] + gc * own[2, i]
+            system[N_RIGID + n, row] = weight * miss
+
+
+@kernel
+def _products(system: Array) -> Array:
+    products = np.empty((len(system), len(system)))
+    for i in range(len(system)):
+        for j in range(i + 1):
+            sums = zeros(8)
+            for row in range(0, N_ROWS, 8):
+                sums += load(system, i * N_ROWS + row, 8) * load(system, j * N_ROWS + row, 8)
+            products[i, j] = products[j, i] = total(sums)
+    return products
+
+
+@kernel
+def _gauges(seen: Points, neighbours: Array, precisions: Array, depth: float) -> Array:
+    """For each landmark, the vectors that measure a miss across its contour and along it."""
+    gauges = np.empty((N_LANDMARKS, 2, 2))
+    for k in range(N_LANDMARKS):
+        x = seen[neighbours[k, 1], 0] - seen[neighbours[k, 0], 0] + 1e-12
+        y = seen[neighbours[k, 1], 1] - seen[neighbours[k, 0], 1]
+        across, along = precisions[k] * (depth / math.hypot(x, y))
+        gauges[k, 0, 0], gauges[k, 0, 1] = -y * across, x * across
+        gauges[k, 1, 0], gauges[k, 1, 1] = x * along, y * along
+    return gauges
+
+
+@kernel
+def solve_head(
+    neutral: Array,
+    modes: Array,
+    seen: Points,
+    neighbours: Array,
+    precisions: Array,
+    prior: Array,
+    prior_pull: Array,
+    n_unbounded: int,
+) -> tuple[Array, Array, Array, Array, Array]:
+    """Fit from nothing, so that the result depends on no earlier call.
+
+    Parameters
+    ----------
+    neutral : (N_FITTED, 3) float32 array
+    modes : (N_FITTED, 3, n) float32 array
+    seen : (68, 2) float array
+    neighbours : (68, 2) int array
+        See `contour_neighbours`.
+    precisions : (68, 2) float array
+        One over each landmark's deviation in millimetres, across its contour and along it.
+    prior, prior_pull : (n, n) and (n,) float arrays
+        P and P p₀.
+    n_unbounded
+        The parameters from this one on may not be negative.
+
+    Returns
+    -------
+    R, t, p, the `(68, 3)` landmarks in the head's own axes, and the last normal matrix.
+    """
+    n = N_RIGID + len(prior)
+    (rotation, position), params = _first_pose(neutral, seen), np.zeros(len(prior))
+    system, shape = np.empty((n + 1, N_ROWS), np.float32), np.empty((N_LANDMARKS, 3))
+    gauges, free = _gauges(seen, neighbours, precisions, position[2]), np.ones(n, np.bool_)
+    for done in range(MAX_ROUNDS):
+        _linearise(neutral, modes, seen, gauges, rotation, position, params, system, shape)
+        products = _products(system)
+        normal, vector = products[:n, :n].copy(), products[n, :n].copy()
+        for i in range(n):
+            for j in range(N_RIGID, n):
+                vector[i] += normal[i, j] * params[j - N_RIGID]
+            normal[i, i] *= 1 + 1e-6
+        normal[N_RIGID:, N_RIGID:] += prior
+        vector[N_RIGID:] += prior_pull
+        x = _solve_bounded(normal, vector, free, N_RIGID + n_unbounded)
+        rotation, params = _turned(rotation, x[0], x[1], x[2]), x[N_RIGID:]
+        position += x[3:N_RIGID]
+        if done and max(abs(x[0]), abs(x[1]), abs(x[2]), abs(x[5]) / position[2]) < SETTLED:
+            break
+    _linearise(neutral, modes, seen, gauges, rotation, position, params, system, shape)
+    return rotation, position, params, shape, normal
