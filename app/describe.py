@@ -23,6 +23,7 @@ def describe_model(model: Model) -> dict[str, str]:
         ),
         "Detector": "dlib's face detector" if model.detector is None else "its own",
         "Views": "from profile to profile" if model.side_views else "from the front",
+        "Irises": "yes" if model.irises else "no",
         "Shape": f"{model.shape.n_modes} modes, {shape_share:.1%} of the variance",
         "Texture": (
             f"{texture.pca.n_modes} global modes, "

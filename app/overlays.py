@@ -12,6 +12,8 @@ class Overlay(StrEnum):
     BOX = "box"
     TEXTURE = "texture"
     MEASURES = "measures"
+    HEAD = "head"
+    GAZE = "gaze"
 
 
 DEFAULT_OVERLAYS = (Overlay.LANDMARKS, Overlay.CONTOURS, Overlay.MESH, Overlay.TEXTURE)

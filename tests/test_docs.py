@@ -35,7 +35,14 @@ def desk(tmp_path, model, clip, kites):
 
 @pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")
 @pytest.mark.parametrize(
-    "name", ["README.md", "docs/command-line.md", "docs/python.md", "docs/training.md"]
+    "name",
+    [
+        "README.md",
+        "docs/command-line.md",
+        "docs/python.md",
+        "docs/training.md",
+        "docs/games-and-avatars.md",
+    ],
 )
 def test_the_examples_run(name, desk, headless):
     headless["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{headless['PATH']}"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
+from ...core.outputs.sending import OPENTRACK_PORT, THIS_MACHINE, VMC_PORT, Gains
 from ...core.support.errors import require
 from ..overlays import DEFAULT_OVERLAYS, Overlay
 
@@ -52,6 +53,26 @@ class OutputOptions:
         Writes("snapshots:SnapshotOutput"),
         _path("DIR", "Write pictures with overlays."),
     ] = None
+    opentrack: Annotated[
+        str | None,
+        Writes("opentrack:OpentrackOutput"),
+        _path(
+            "HOST:PORT",
+            f"Send the head's pose to opentrack, such as at {THIS_MACHINE}:{OPENTRACK_PORT}.",
+        ),
+    ] = None
+    vmc: Annotated[
+        str | None,
+        Writes("vmc:VmcOutput"),
+        _path(
+            "HOST:PORT",
+            f"Send pose and expression to an avatar, such as at {THIS_MACHINE}:{VMC_PORT}.",
+        ),
+    ] = None
+    gain: Annotated[str, _path("LIST", "Scale the axes that are sent, as in yaw=2,z=0.5.")] = ""
+    invert: Annotated[
+        str, _path("LIST", f"Invert axes that are sent: any of {', '.join(Gains._fields)}.")
+    ] = ""
     every: Annotated[float, typer.Option(metavar="SECONDS", help="The time between snapshots.")] = (
         1.0
     )
@@ -73,7 +94,7 @@ class OutputOptions:
         for option, name in self.kinds().items():
             if target := getattr(self, option):
                 kind, values = resolve_name(f"facefit.core.outputs.{name}"), vars(self)
-                values = values | {"target": target}
+                values = values | {"target": target, "gains": Gains.parse(self.gain, self.invert)}
                 outputs.append(kind(**{field.name: values[field.name] for field in fields(kind)}))
         return tuple(outputs)
 

@@ -1,9 +1,13 @@
 """Messages and progress on standard error. Names from users' files are shown as plain text."""
 
+import os
 import signal
 import sys
+import threading
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 from ...core.support.monitor import Monitor
 
@@ -18,6 +22,15 @@ def plain(text: object) -> str:
 def say(message: object) -> None:
     """Write one line."""
     sys.stderr.write(plain(message) + "\n")
+
+
+def enter_pressed() -> Callable[[], bool]:
+    """A function that tells, without waiting, whether Enter was pressed since its last call."""
+    lines: deque[bytes] = deque(maxlen=1)
+    # Not through `sys.stdin`, whose lock a waiting thread would hold when Python exits.
+    typed = iter(partial(os.read, sys.stdin.fileno(), 1024), b"")
+    threading.Thread(target=lines.extend, args=[typed], name="keys", daemon=True).start()
+    return lambda: bool(lines and lines.pop())
 
 
 @contextmanager

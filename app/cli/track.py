@@ -2,6 +2,8 @@
 
 import os
 import re
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -14,7 +16,7 @@ from ...core.support.errors import FacefitError, require
 from ...core.tracking.settings import DEFAULTS, Settings
 from .options import Force, MethodName, ModelFile, Rate, StartBox, parse_box
 from .outputs import OutputOptions
-from .terminal import INTERRUPTED, monitoring, say
+from .terminal import INTERRUPTED, enter_pressed, monitoring, say
 
 if TYPE_CHECKING:
     from ...core.media.opening import SourceSpec
@@ -46,6 +48,10 @@ class TrackingOptions:
         float,
         typer.Option(metavar="DEGREES", help="Across the frame's longer side, for head pose."),
     ] = DEFAULTS.field_of_view
+
+    recentre: Annotated[
+        bool, typer.Option("--recentre", help="Take the first face and its pose as neutral.")
+    ] = False
 
     def settings(self) -> Settings:
         """The tracker's share of them."""
@@ -122,6 +128,7 @@ def track(
             OverlayDrawing(where.overlay_names()),
             box=parse_box(tracking.box),
             seconds=reading.seconds,
+            recentre=tracking.recentre,
         )
         for output in export.outputs:
             output.claim(guard)
@@ -132,6 +139,19 @@ def track(
 def _stem(source: Path) -> str:
     """A folder's name has no suffix, whatever dots it holds."""
     return Path(os.path.abspath(source)).name if source.is_dir() else source.stem  # noqa: PTH100
+
+
+def _announce_sending(export: "Export") -> Callable[[], bool]:
+    """Say what will be sent. Returns a function that tells if the user has asked to recentre."""
+    from ...core.outputs.sender import Sender
+
+    senders = [output for output in export.outputs if isinstance(output, Sender)]
+    for sender in senders:
+        say(f"Sending to {sender.protocol} at {sender.address}")
+    if not (senders and sys.stdin and sys.stdin.isatty()):
+        return lambda: False
+    say("Enter takes your present face and pose as neutral. Ctrl-C stops.")
+    return enter_pressed()
 
 
 def _run(exports: "list[Export]", *, log: bool) -> int:
@@ -148,7 +168,7 @@ def _run(exports: "list[Export]", *, log: bool) -> int:
 
     with monitoring(log=log, graceful=True) as monitor:
         if len(exports) == 1:
-            show(run_export(exports[0], monitor))
+            show(run_export(exports[0], monitor, _announce_sending(exports[0])))
         else:
             run_batch(exports, monitor, show)
     whole = [report.n_frames for report in reports if not report.problems]

@@ -45,6 +45,8 @@ class Chart:
     y_range: tuple[float, float] | None = None
     cursor: float | None = None
     legend: bool = True
+    narrow: bool = False
+    """Whether the legend needs a line of its own."""
 
 
 class ChartView(pg.PlotWidget):  # type: ignore[misc]
@@ -57,6 +59,9 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumSize(120, 100)
         self.getPlotItem().layout.setContentsMargins(4, 4, 10, 4)
+        layout, title = self.getPlotItem().layout, self.getPlotItem().titleLabel
+        layout.removeItem(title)
+        layout.addItem(title, 0, 0, 1, 2)  # above the axis too
         self.chart = Chart("")
         self._items: list[pg.GraphicsObject] = []
         self._layout: object = None
@@ -110,11 +115,13 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
             self._items.append(_item(series, colour, index))
             self.addItem(self._items[-1])
             if series.style != "guide":
-                keys.append(f"<span style='color:{colour}'>■</span>&nbsp;{escape(series.name)}")
+                mark, name = (series.name, "") if chart.narrow else ("■ ", series.name)
+                keys.append(f"<span style='color:{colour}'>{escape(mark)}</span>{escape(name)}")
         self._cursor = pg.InfiniteLine(pen=pg.mkPen(theme.muted, style=Qt.PenStyle.DotLine))
         self.addItem(self._cursor, ignoreBounds=True)
         legend = "&nbsp; ".join(keys) if chart.legend and len(keys) > 1 else ""
-        title = f"<b style='color:{theme.text}'>{escape(chart.title)}</b>&nbsp;&nbsp; {legend}"
+        gap = "<br>" if chart.narrow else "&nbsp;&nbsp; "
+        title = f"<b style='color:{theme.text}'>{escape(chart.title)}</b>{gap}{legend}"
         self.setTitle(title, color=theme.muted, size="11px", justify="left")
         self.getPlotItem().titleLabel.setMinimumWidth(0)
         # Even with prefixes disabled, a labelled axis would show 0.2 as 200.

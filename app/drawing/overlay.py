@@ -18,6 +18,7 @@ from ...core.tracking.face import Face
 from ...core.tracking.result import Result
 from ..overlays import Overlay
 from .colours import FACES, GREEN, SKY, VERMILION, WHITE, YELLOW
+from .head import draw_eyes, draw_wire_head
 from .sketch import Sketch, Viewport, bounds_of, painting
 
 SYNTHETIC = "SYNTHETIC · drawn by the model"
@@ -49,7 +50,11 @@ def draw_marks(sketch: Sketch, result: Result, overlays: Collection[str]) -> Non
         colour, box = FACES[face.id % len(FACES)], Box.around(face.points)
         # Marks shrink on a small face, so that they do not hide it.
         size = float(np.clip(box.width * sketch.viewport.zoom / sketch.weight / 170, 0.55, 1.15))
+        if Overlay.HEAD in overlays and face.head_fit:
+            draw_wire_head(sketch, result.model, face.head_fit)
         _draw_shape(sketch, result.model, face, overlays, colour, size)
+        if Overlay.GAZE in overlays:
+            draw_eyes(sketch, face)
         if Overlay.BOX in overlays:
             sketch.outline(face.box.corners, YELLOW, dashed=True)
         words = [f"#{face.id}"] if result.settings.max_faces > 1 else []

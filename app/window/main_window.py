@@ -70,6 +70,8 @@ class MainWindow(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().setContentsMargins(8, 0, 8, 0)
         self.statusBar().addWidget(self.message, 1)
+        self.sending_sign = label(name="alert")
+        self.statusBar().addPermanentWidget(self.sending_sign)
         self.statusBar().addPermanentWidget(self._timings)
         self._fading = QTimer(self, singleShot=True, interval=MESSAGE_MILLISECONDS)
         self._fading.timeout.connect(self.message.clear)
@@ -103,6 +105,7 @@ class MainWindow(QMainWindow):
                 return
             self.session.set_model(step, path)
             self.live.timed.connect(self._timings.setText)
+            self.live.sending.changed.connect(self._show_sending)
             self.live.inspection_wanted.connect(self._inspect)
             actions = MenuActions(
                 self.play,
@@ -224,6 +227,10 @@ class MainWindow(QMainWindow):
         self.pages.setCurrentWidget(page)
         self._timings.setVisible(index == LIVE)
         page.setFocus()
+
+    def _show_sending(self) -> None:
+        """In every workspace."""
+        self.sending_sign.setText("● Sending" if self.live.sending.targets else "")
 
     def _inspect(self) -> None:
         if result := self.live.player.result:

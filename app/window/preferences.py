@@ -10,6 +10,7 @@ from typing import Any
 from platformdirs import user_config_path
 
 from ...core.datasets.formats.record import parse_json, read_text
+from ...core.outputs.sending import OPENTRACK_PORT, THIS_MACHINE, VMC_PORT, Gains
 from ...core.support.errors import FacefitError, require
 from ...core.support.files import write_text
 from ...core.support.typed import typed
@@ -32,6 +33,13 @@ class Preferences:
     opacity: float = 1.0
     plots: bool = False
     """Whether plots are shown under the picture."""
+    face_panel: bool = False
+    """Whether the head's side view and the expression's bars are shown."""
+    opentrack: str = f"{THIS_MACHINE}:{OPENTRACK_PORT}"
+    vmc: str = f"{THIS_MACHINE}:{VMC_PORT}"
+    """Where each would be sent. Whether it is, is never remembered."""
+    gains: tuple[float, float, float, float, float, float] = (1.0, 1.0, 1.0, 1.0, 1.0, 1.0)
+    """See `Gains`."""
     mirror: bool = True
     """Of cameras only."""
     max_faces: int = DEFAULTS.max_faces
@@ -49,6 +57,7 @@ class Preferences:
         require(self.tracking and self.theme in THEMES, "unknown theme")
         require(self.view in list(View), "unknown view")
         require(0 <= self.opacity <= 1, "the opacity is out of range")
+        Gains(*self.gains).checked()
         counts = (*self.camera_size, self.camera_rate, *self.window_size, self.camera + 1)
         require(all(0 < count < 20_000 for count in counts), "a size is out of range")
 

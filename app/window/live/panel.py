@@ -45,6 +45,8 @@ _OVERLAYS = {
     Overlay.BOX: ("Detector box", "Show the box that the track started from", "B"),
     Overlay.TEXTURE: ("Texture", "Show the synthesized texture", "T"),
     Overlay.MEASURES: ("Measures", "Show head pose, eyes and mouth", "H"),
+    Overlay.HEAD: ("3D head", "Show the 3D head as a wire mesh", "O"),
+    Overlay.GAZE: ("Gaze", "Show the irises, and where they look", "E"),
 }
 _SLIDERS = {
     "opacity": ("Opacity", "The synthesized texture's opacity", (0, 1, 0.05), "{:.0%}"),
@@ -74,6 +76,8 @@ class Panel(QWidget):
         recorder: Recorder,
         learner: FaceLearner,
         textures: QWidget,
+        sending: QWidget,
+        set_neutral: Callable[[], None],
         inspect: Callable[[], None],
     ) -> None:
         super().__init__()
@@ -134,6 +138,16 @@ class Panel(QWidget):
             partial(self._set, "plots"),
             "Q",
         )
+        self._face_panel = button(
+            "Expression",
+            "Show the expression as bars, and the head from the side",
+            partial(self._toggle, "face_panel"),
+            "A",
+            checkable=True,
+        )
+        neutral = button(
+            "Set neutral", "Take your present face and pose as neutral", set_neutral, "Z"
+        )
         self.effects = EffectControls(session)
         opacity, *tracking = self._sliders.values()
         snapshot = button("Snapshot", "Save this frame", recorder.snapshot, "S")
@@ -146,6 +160,7 @@ class Panel(QWidget):
             label("METHOD", "heading"),
             grid(*self._methods.values()),
             Fold("Overlays", grid(*self._layers.values(), self._plots, self._mirror), opacity),
+            Fold("Games and avatars", grid(self._face_panel, neutral), sending),
             Fold("Shape-free texture", textures),
             Fold("Tracking", *tracking),
             Fold("Record", grid(*self._records.values(), snapshot)),
@@ -168,6 +183,9 @@ class Panel(QWidget):
         self._session.update(**{key: int(value) if key == "max_faces" else value})
         self._refresh()
 
+    def _toggle(self, key: str) -> None:
+        self._set(key, not getattr(self._session.preferences, key))
+
     def _show_layer(self, layer: Overlay, shown: bool) -> None:
         others = [name for name in self._session.preferences.layers if name != layer]
         self._session.update(layers=(*others, layer.value) if shown else tuple(others))
@@ -179,6 +197,7 @@ class Panel(QWidget):
         for view, choice in self._views.items():
             choice.setChecked(view == chosen.view)
         self._plots.setChecked(chosen.plots)
+        self._face_panel.setChecked(chosen.face_panel)
         for layer, box in self._layers.items():
             box.setChecked(layer in chosen.layers)
         for key, slider in self._sliders.items():

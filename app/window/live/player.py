@@ -89,6 +89,12 @@ class Player(QObject):
         if self.pipeline is not None:
             self.pipeline.request(choice)
 
+    def set_neutral(self) -> None:
+        """Take the present face and pose as neutral."""
+        if self.pipeline is not None:
+            self.pipeline.set_neutral()
+            self._session.said.emit("This face and pose are now neutral")
+
     def move_wipe(self, share: float) -> None:
         """Move the wipe in every view."""
         self.wipe = min(max(share, 0.0), 1.0)

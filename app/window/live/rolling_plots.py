@@ -27,7 +27,7 @@ class RollingPlots(QWidget):
         self._cards = {plot: card(view, margin=4) for plot, view in self.views.items()}
         self._stale: list[Plot] = []
         self.setLayout(row(*((plot, 1) for plot in self._cards.values())))
-        self.setFixedHeight(138)
+        self.setFixedHeight(146)
         session.model_changed.connect(self.clear)
         self.clear()
 
@@ -66,5 +66,7 @@ class RollingPlots(QWidget):
             Series(name, times, [values[plot].get(name, np.nan) for _, values in self._rows])
             for name in self._names[plot]
         ]
-        chart = Chart(plot.title, series, x_range=(-SECONDS, 0.0), y_range=plot.y_range)
+        chart = Chart(
+            plot.title, series, x_range=(-SECONDS, 0.0), y_range=plot.y_range, narrow=True
+        )
         self.views[plot].show_chart(chart)

@@ -23,6 +23,7 @@ from ..session import Session
 from .learning import FaceLearner
 from .player import Player
 from .recorder import CSV, VIDEO, Recorder
+from .sending import Sending
 from .stage_view import StageView
 
 _STATE_COLOURS = {State.TRACKING: SKY, State.LOST: ORANGE, State.SEARCHING: WHITE}
@@ -34,10 +35,15 @@ class VideoView(StageView):
     """A click chooses a face. A drag draws a box to start from, or moves the wipe."""
 
     def __init__(
-        self, session: Session, player: Player, recorder: Recorder, learner: FaceLearner
+        self,
+        session: Session,
+        player: Player,
+        recorder: Recorder,
+        learner: FaceLearner,
+        sending: Sending,
     ) -> None:
         super().__init__(session, player, zoomable=True)
-        self._recorder, self._learner = recorder, learner
+        self._recorder, self._learner, self._sending = recorder, learner, sending
         self._band: list[Points] = []
         self.painted: deque[tuple[float, float, float]] = deque(maxlen=120)
         """For recent frames: when each was painted, how long that took, and its age by then."""
@@ -45,7 +51,7 @@ class VideoView(StageView):
         self.setAccessibleName("Video")
         shortcut(self, "N", lambda: player.request(NextToTheRight()), "Track the next face")
         shortcut(self, "G", self._start_in_the_middle, "Start on what fills two thirds of the view")
-        for signal in (recorder.changed, learner.changed):
+        for signal in (recorder.changed, learner.changed, sending.changed):
             signal.connect(self.refresh)
 
     def paint(self, sketch: Sketch) -> None:
@@ -73,7 +79,7 @@ class VideoView(StageView):
                 badges[SYNTHETIC] = WHITE
         if self._recorder.is_recording(CSV) or self._recorder.is_recording(VIDEO):
             badges["● Recording"] = ORANGE
-        return badges
+        return badges | {f"● Sending to {to}": ORANGE for to in self._sending.targets.values()}
 
     def _draw_guide(self, sketch: Sketch, words: str, progress: float) -> None:
         """Large enough to read while turning one's head."""

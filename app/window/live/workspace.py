@@ -13,12 +13,14 @@ from ....core.training.samples import Sample
 from ..controls import collapse, column, holder, row
 from ..session import Session
 from ..textures import TextureViews
+from .face_panel import FacePanel
 from .learned_dialog import LearnedDialog
 from .learning import FaceLearner
 from .panel import Panel
 from .player import Player
 from .recorder import Recorder
 from .rolling_plots import RollingPlots
+from .sending import Sending, SendingControls
 from .stage_view import OutputWindow
 from .transport import Transport
 from .video_view import VideoView
@@ -39,17 +41,27 @@ class LiveWorkspace(QWidget):
         self.player = Player(session, self)
         self.recorder = Recorder(session, self.player, self)
         self.learner = FaceLearner(session, self.player, may_discard_model)
-        self.video = VideoView(session, self.player, self.recorder, self.learner)
+        self.sending = Sending(session, self.player)
+        self.video = VideoView(session, self.player, self.recorder, self.learner, self.sending)
+        self.face_panel = FacePanel(session, self.player)
+        self.sending_controls = SendingControls(session, self.sending)
         self._transport = Transport(self.player)
         self._textures = TextureViews(session, brief=True)
         self._plots = RollingPlots(session)
         self.panel = Panel(
-            session, self.recorder, self.learner, self._textures, self.inspection_wanted.emit
+            session,
+            self.recorder,
+            self.learner,
+            self._textures,
+            self.sending_controls,
+            self.player.set_neutral,
+            self.inspection_wanted.emit,
         )
         self._below = holder(column(self._transport, self._plots))
         self.output = OutputWindow(session, self.player)
-        self._layouts = [column((self.video, 1), self._below)]
-        self._layouts.append(row((self._layouts[0], 1), self.panel))
+        self._layouts = [row((self.video, 1), self.face_panel)]
+        self._layouts.append(column((self._layouts[-1], 1), self._below))
+        self._layouts.append(row((self._layouts[-1], 1), self.panel))
         self.setLayout(self._layouts[-1])
         self.setFocusProxy(self.video)
 
@@ -62,12 +74,19 @@ class LiveWorkspace(QWidget):
         self.player.opened.connect(self._plots.clear)
         self.player.opened.connect(lambda: self._stages.clear())
         self.learner.learned.connect(self._show_learned)
-        for signal in (session.preferences_changed, session.presenting_changed):
+        for signal in (
+            session.preferences_changed,
+            session.presenting_changed,
+            session.model_changed,
+        ):
             signal.connect(self._arrange)
         self._arrange()
 
     def _arrange(self) -> None:
         self._plots.setVisible(self._session.preferences.plots)
+        self.face_panel.setVisible(
+            self._session.preferences.face_panel and self._session.model.is_face68
+        )
         for part in (self._below, self.panel):
             collapse(part, self._session.presenting)
         for layout in self._layouts:
@@ -80,6 +99,7 @@ class LiveWorkspace(QWidget):
         """End every thread, and say what became of the recordings."""
         self._timer.stop()
         self.output.close()
+        self.sending.stop_all()
         summaries = self.recorder.close()
         self.player.close()
         return summaries

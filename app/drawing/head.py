@@ -1,0 +1,69 @@
+"""The 3D head as a wire mesh, and the eyes' irises and gaze."""
+
+import numpy as np
+
+from ...core.fitting.head_fitter import HeadFit
+from ...core.model.face68 import EYE_CORNERS
+from ...core.model.model import Model
+from ...core.support.arrays import Points, placed
+from ...core.tracking.face import Face
+from .colours import GREEN, YELLOW
+from .sketch import Sketch
+
+WIRE = "#b0ffffff"
+IRIS_RADIUS = 5.5
+GAZE_LENGTH = 70.0
+"""Millimetres."""
+_CIRCLE = np.stack(
+    [np.cos(np.linspace(0, 2 * np.pi, 17)), np.sin(np.linspace(0, 2 * np.pi, 17))], 1
+)
+
+
+def draw_wire_head(sketch: Sketch, model: Model, fit: HeadFit) -> None:
+    """Draw the head where it lies in the frame."""
+    vertices = fit.placed(model.head_fitter.vertices(fit))
+    if vertices[:, 2].min() > 0:
+        _draw_wires(sketch, model, fit.sighting.camera.project(vertices), WIRE)
+
+
+def draw_side_view(sketch: Sketch, model: Model, face: Face, colour: str) -> None:
+    """Draw the head as it is seen from the picture's right, in millimetres from its middle.
+
+    So the camera is to the left.
+    """
+    if (fit := face.head_fit) is None:
+        return
+    vertices = model.head_fitter.vertices(fit) @ fit.rotation.T
+    _draw_wires(sketch, model, vertices[:, :0:-1], colour)
+    if face.gaze:
+        eye = (fit.landmarks[list(EYE_CORNERS)] @ fit.rotation.T).mean(0)
+        ends = np.array([eye, eye + GAZE_LENGTH * np.array(face.gaze.direction)])[:, :0:-1]
+        sketch.arrows(ends[:1], ends[1:], YELLOW, 1.8)
+
+
+def _draw_wires(sketch: Sketch, model: Model, vertices: Points, colour: str) -> None:
+    """The edges of the triangles that face the viewer."""
+    triangles = model.head_fitter.head.triangles
+    (ax, ay), (bx, by) = (vertices[triangles[:, 1:]] - vertices[triangles[:, :1]]).transpose(
+        1, 2, 0
+    )
+    facing = triangles[ax * by < ay * bx]
+    edges = np.stack([facing, np.roll(facing, 1, axis=1)], 2).reshape(-1, 2)
+    sketch.lines(
+        vertices[edges[edges[:, 0] < edges[:, 1]]], colour, 1 / max(sketch.weight, 1), halo=False
+    )
+
+
+def draw_eyes(sketch: Sketch, face: Face) -> None:
+    """Ring each iris, and draw the gaze from it."""
+    if face.irises is None or (fit := face.head_fit) is None:
+        return
+    camera, irises, depth = fit.sighting.camera, placed(face.irises), fit.position[2]
+    for iris in irises:
+        sketch.outline(iris + _CIRCLE * IRIS_RADIUS * camera.focal_length / depth, GREEN, 1.4)
+    if face.gaze:  # across the line of sight, so that a look at the camera has no arrow
+        x, y, z = face.gaze.direction
+        across = (x, y) - z * camera.normalised(irises).mean(0)
+        sketch.arrows(
+            irises, irises + across * GAZE_LENGTH * camera.focal_length / depth, YELLOW, 1.8
+        )
