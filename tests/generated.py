@@ -7,6 +7,7 @@ import numpy as np
 from facefit.core.datasets.formats import pts
 from facefit.core.geometry.pose import Pose
 from facefit.core.media.demo import Demo, render
+from facefit.core.media.video_writer import VideoWriter
 
 KITE = np.array(
     [
@@ -96,3 +97,11 @@ def write_numbered(path, codec, *, open_groups=False, ticks=range(240), sound=0)
 
 def frame_number(image):
     return int((image[16, 8::16, 1] > 127) @ (1 << np.arange(8)))
+
+
+def write_video(path, frames, rate=30):
+    writer = VideoWriter(path, rate)
+    for index, frame in enumerate(frames):
+        writer.write(frame, index / rate)
+    writer.close()
+    return path

@@ -319,3 +319,10 @@ def test_irises_and_smiles_from_single_pictures(model, data):
     assert roc_auc_score(["smiling" in name for name in faces], smiles) > 0.92
     neutral = [[*face.expression.values()] for name, face in faces.items() if "neutral" in name]
     assert np.median(neutral, axis=0).max() < 0.2
+
+
+def test_lowered_eyes_are_a_closure_and_not_a_blink(facefit, data, tmp_path):
+    facefit("track", data / "videos/head-turns.mp4", "--events", "a.csv")
+    events = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
+    longest = max(events, key=lambda event: float(event["duration"]))
+    assert longest["event"] == "closure" and float(longest["duration"]) > 2

@@ -38,6 +38,11 @@ class OutputOptions:
         Writes("csv_file:CsvOutput"),
         _path("FILE", "Write a CSV file, and a JSON file beside it."),
     ] = None
+    events: Annotated[
+        Path | None,
+        Writes("events:EventsOutput"),
+        _path("FILE", "Write the blinks, closures, losses and cuts as CSV."),
+    ] = None
     video: Annotated[
         Path | None,
         Writes("video:VideoOutput"),

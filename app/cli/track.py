@@ -1,6 +1,5 @@
 """`facefit track`: from its options to exports."""
 
-import os
 import re
 import sys
 from collections.abc import Callable
@@ -21,6 +20,7 @@ from .terminal import INTERRUPTED, enter_pressed, monitoring, say
 if TYPE_CHECKING:
     from ...core.media.opening import SourceSpec
     from ...core.pipeline.export import Export, ExportReport
+    from ...core.pipeline.study import Study
 
 
 @dataclass(frozen=True)
@@ -90,15 +90,26 @@ def track(
         list[str],
         typer.Argument(
             metavar="SOURCE...",
-            help="A camera number, video, picture, folder, or `demo`. Several need --out.",
+            help="A camera number, video, picture, folder, or `demo`. Several videos need --out.",
         ),
     ],
     where: OutputOptions,
     tracking: TrackingOptions,
     reading: SourceOptions,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write DIR/<stem>.csv for each source.")
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Write DIR/<stem>.csv and .events.csv for each source, and a summary.",
+        ),
     ] = None,
+    corrections: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="From the window. [default: VIDEO.corrections.json]"),
+    ] = None,
+    no_corrections: Annotated[
+        bool, typer.Option("--no-corrections", help="Ignore those that lie beside a video.")
+    ] = False,
     progress: Annotated[
         bool, typer.Option("--progress", help="Log progress even with no terminal.")
     ] = False,
@@ -111,34 +122,40 @@ def track(
     require(len(sources) == 1 or not asked, "several sources take only --out DIR")
     require(not (where.csv and out), "--csv and --out both name the CSV file; give one")
 
+    require(len(sources) == 1 or not corrections, "--corrections is for one source")
+    require(not corrections or corrections.is_file(), f"{corrections}: no such file")
+
     from ...core.model.model_file import load_model
     from ...core.pipeline.export import Export
+    from ...core.pipeline.study import Study
+    from ...core.review.corrections_file import CorrectionsFile
     from ...core.support.files import OverwriteGuard
     from ..export_drawing import OverlayDrawing
 
-    model, exports = load_model(tracking.model), []
-    guard = OverwriteGuard([*map(Path, sources), *filter(None, [tracking.model])], force=force)
-    for text in sources:
-        named = replace(where, csv=out / f"{_stem(Path(text))}.csv") if out else where
-        export = Export(
-            reading.spec(text),
-            model,
-            tracking.settings(),
-            named.outputs(),
-            OverlayDrawing(where.overlay_names()),
-            box=parse_box(tracking.box),
-            seconds=reading.seconds,
-            recentre=tracking.recentre,
-        )
+    inputs = [*map(Path, sources), *filter(None, [tracking.model, corrections])]
+    guard = OverwriteGuard(inputs, force=force)
+    export = Export(
+        reading.spec(sources[0]),
+        load_model(tracking.model),
+        tracking.settings(),
+        where.outputs(),
+        OverlayDrawing(where.overlay_names()),
+        box=parse_box(tracking.box),
+        seconds=reading.seconds,
+        recentre=tracking.recentre,
+    )
+    if corrections:
+        require(export.source.is_video, "--corrections is for a video")
+        export = replace(export, corrections_file=CorrectionsFile(Path(sources[0]), corrections))
+    if out:
+        require(not (asked and export.source.videos()), "a folder of videos takes only --out DIR")
+        study = Study.plan(sources, out, export, guard)
+    else:
         for output in export.outputs:
             output.claim(guard)
-        exports.append(export)
-    raise typer.Exit(_run(exports, log=progress))
-
-
-def _stem(source: Path) -> str:
-    """A folder's name has no suffix, whatever dots it holds."""
-    return Path(os.path.abspath(source)).name if source.is_dir() else source.stem  # noqa: PTH100
+        study = Study((export,), None)
+    saved = not (corrections or no_corrections)
+    raise typer.Exit(_run(study.with_saved_corrections() if saved else study, log=progress))
 
 
 def _announce_sending(export: "Export") -> Callable[[], bool]:
@@ -154,23 +171,23 @@ def _announce_sending(export: "Export") -> Callable[[], bool]:
     return enter_pressed()
 
 
-def _run(exports: "list[Export]", *, log: bool) -> int:
+def _run(study: "Study", *, log: bool) -> int:
     """Carry on past an export that fails, and return the exit status."""
-    from ...core.pipeline.batch import run_batch
     from ...core.pipeline.export import run_export
 
+    exports = study.exports
     reports: list[ExportReport] = []
 
-    def show(report: "ExportReport") -> None:
+    def show(_: "Export", report: "ExportReport") -> None:
         reports.append(report)
         for line in (*report.lines, *(f"facefit: {problem}" for problem in report.problems)):
             say(line)
 
     with monitoring(log=log, graceful=True) as monitor:
-        if len(exports) == 1:
-            show(run_export(exports[0], monitor, _announce_sending(exports[0])))
+        if len(exports) == 1 and not study.summary:
+            show(exports[0], run_export(exports[0], monitor, _announce_sending(exports[0])))
         else:
-            run_batch(exports, monitor, show)
+            study.run(monitor, show)
     whole = [report.n_frames for report in reports if not report.problems]
     if len(exports) > 1:
         say(f"Tracked {len(whole)} of {len(exports)} sources, {sum(whole)} frames in all")

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from ..geometry.box import Box
-from ..support.arrays import placed
+from ..media.images import write_image
+from ..support.arrays import Image, Points, placed
 from ..support.errors import FacefitError
-from ..support.files import path_from
+from ..support.files import path_from, write_text
 from .dataset import Annotation, Problem
+from .formats import pts
 from .pairing import EDITS
 
 SAME_OBJECT = 0.6
@@ -20,6 +23,16 @@ ELSEWHERE = 0.2
 def edit_path(image: Path, ordinal: int) -> Path:
     """Where the annotator keeps its version of an object's points."""
     return image.parent / EDITS / (image.name + (f"_{ordinal}" if ordinal > 1 else "") + ".pts")
+
+
+def add_picture(folder: Path, stem: str, image: Image, points: Points | None = None) -> Path:
+    """Save a picture under a name that is not taken, with any points as its finished annotation."""
+    names = (folder / f"{stem}{f'-{number}' * (number > 1)}.png" for number in count(1))
+    path = next(name for name in names if not (name.exists() or edit_path(name, 1).exists()))
+    write_image(path, image)
+    if points is not None:
+        write_text(edit_path(path, 1), pts.dumps(points))
+    return path
 
 
 def identified(items: Sequence[Annotation]) -> tuple[list[Annotation], list[Problem]]:

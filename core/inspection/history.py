@@ -18,7 +18,7 @@ from ..tracking.result import Result
 from .traced_fit import Inspection, Scene
 
 SECONDS = 5.0
-MAX_BYTES = 30_000_000
+MAX_BYTES = 60_000_000
 COLOUR_SIDE = 96
 """Colour is kept at about this many pixels across. The grey pixels that the fit read are exact."""
 

@@ -22,6 +22,7 @@ _LISTED = (
     "gaze:Looking",
     "expression:Expressions",
     "points_3d:Points3d",
+    "corrected:Corrected",
 )
 """In the order of a CSV file's columns, which scripts rely on: a new measure goes last."""
 

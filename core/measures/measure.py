@@ -29,8 +29,10 @@ class Observation(NamedTuple):
     """That of the object's pose."""
     is_neutral: bool = False
     """Whether the user takes this frame as the object at rest."""
-    earlier: Mapping[str, Any] = {}
-    """What `update` gave for each measure that is listed before."""
+    corrected: bool = False
+    """Whether the user restarted the track in this frame."""
+    earlier: dict[str, Any] = {}  # noqa: RUF012
+    """What `update` gave for each measure that is listed before. `Readings.taken` fills it."""
 
 
 class Lazy(Generic[_Value]):
@@ -75,6 +77,8 @@ class Measure(ABC, Generic[_Value]):
 
     name: ClassVar[str]
     plot: ClassVar[Plot | None] = None
+    reads_image: ClassVar[bool] = False
+    """Whether it needs `Observation.image`. If none does, an export may give a black one."""
     missing: ClassVar[float] = 0.0
     """What a table has for a face on which it cannot be measured."""
 
@@ -164,11 +168,21 @@ class Readings(Mapping[str, Any]):
         """`values` are what each measure's `update` gave."""
         self._values = values
 
+    @classmethod
+    def taken(cls, measures: Sequence[Measure[Any]], seen: Observation) -> "Readings":
+        """Update each measure in turn. `seen.earlier` must be a new dictionary."""
+        for measure in measures:
+            seen.earlier[measure.name] = measure.update(seen)
+        return cls(seen.earlier)
+
     def __getitem__(self, name: str) -> Any:
         value = self._values[name]
         if callable(value):
             value = self._values[name] = value()
         return value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Readings, (dict(self),)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)

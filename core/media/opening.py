@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..model.model import Model
 from ..support.errors import require
-from ..support.files import check_readable
+from ..support.files import check_readable, files_in
 from ..support.limits import MAX_RATE
 from .camera import Camera
 from .capture import CameraMode, ask_permission
@@ -17,6 +17,9 @@ from .pictures import Pictures
 from .sources import Source
 
 DEMO = "demo"
+_VIDEO_KINDS = "3gp avi dv flv gif h264 m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv ts vob webm wmv"
+VIDEO_SUFFIXES = tuple(f".{kind}" for kind in _VIDEO_KINDS.split())
+"""What counts as a video in a folder. A file that is named may have any suffix."""
 _log = logging.getLogger(__name__)
 
 
@@ -46,6 +49,18 @@ class SourceSpec:
         """The file or folder, if it names one."""
         return None if self.text == DEMO or self.camera is not None else Path(self.text)
 
+    @property
+    def is_video(self) -> bool:
+        """Whether it names a video, or the frames of one."""
+        if (path := self.path) is None:
+            return False
+        return self.rate is not None or not (path.is_dir() or path.suffix.lower() in IMAGE_SUFFIXES)
+
+    def videos(self) -> list[Path]:
+        """The videos in or below it, if it names a folder."""
+        is_folder = self.path is not None and self.path.is_dir()
+        return files_in(Path(self.text), VIDEO_SUFFIXES, deep=True) if is_folder else []
+
     def ask_permission(self) -> None:
         """Call this on the main thread before `open`: macOS asks the user only from there."""
         if self.camera is not None:
@@ -66,6 +81,11 @@ class SourceSpec:
 
     def _open_path(self, path: Path) -> Source:
         if path.is_dir():
+            require(
+                files_in(path, IMAGE_SUFFIXES) or not self.videos(),
+                f"{path}: a folder of videos is tracked with `--out DIR`, or with "
+                "File > Track a folder of videos",
+            )
             return Pictures(path, images_in(path), self.rate)
         if path.suffix.lower() in IMAGE_SUFFIXES:
             check_readable(path)

@@ -1,7 +1,6 @@
 """A CSV file under OpenFace's names, and the JSON file beside it that says how it was made."""
 
 import json
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
@@ -9,14 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from ..measures import measures_of
+from ..measures.corrected import EXCLUDED
 from ..model.model import Model
 from ..model.model_file import model_id
 from ..statistics.head import EYE_SPAN
-from ..support.files import OverwriteGuard, write_text
-from ..tracking.face import Face
+from ..support.files import OverwriteGuard, cell_name, csv_text, write_text
 from ..tracking.result import Result
 from ..tracking.settings import Settings
 from .output import Output, Run, Sink
+
+_FIRST = "frame,face_id,timestamp,confidence,success"
 
 
 def sidecar_path(csv: Path) -> Path:
@@ -38,42 +39,57 @@ class CsvOutput(Output):
 
 
 class Table:
-    """One row for each face. A frame with none has one row of zeros, with `success` 0."""
+    """One row for each face. A frame with none has one row of zeros, with `success` 0.
 
-    def __init__(self, model: Model) -> None:
-        self._measures = [(measure, measure.columns()) for measure in measures_of(model)]
+    With `pictures`, each row ends in the name of its frame's file.
+    """
+
+    def __init__(self, model: Model, *, pictures: bool = False) -> None:
+        self._measures = [
+            (measure, columns) for measure in measures_of(model) if (columns := measure.columns())
+        ]
         self.columns = [column for _, columns in self._measures for column in columns]
         names, cells = [c.name for c in self.columns], [f"%.{c.decimals}f" for c in self.columns]
-        self.header = ",".join(["frame,face_id,timestamp,confidence,success", *names]) + "\n"
-        self._row = ",".join(["%d,%d,%.3f,%.3f,1", *cells]) + "\n"
-        self._empty = "%d,0,%.3f,0.000,0" + ",0" * len(names) + "\n"
+        self.header = ",".join([_FIRST, *names, *["picture"] * pictures]) + "\n"
+        self._row = ",".join(["%d,%d,%.3f,%.3f,1", *cells])
+        self._empty = ",".join(
+            ["%d,0,%.3f,0.000,0", *("%d" if c == EXCLUDED else "0" for c in self.columns)]
+        )
+        self._pictures = pictures
 
-    def rows(self, index: int, timestamp: float, faces: Sequence[Face]) -> str:
+    def rows(self, result: Result) -> str:
         """The lines for one frame."""
-        lines = []
-        for face in faces:
-            cells = [index + 1, face.id, timestamp, face.confidence]
+        frame, lines = result.frame, []
+        for face in result.faces:
+            cells = [frame.index + 1, face.id, frame.timestamp, face.confidence]
             for measure, columns in self._measures:
                 value = face.measures[measure.name]
                 cells += [measure.missing] * len(columns) if value is None else measure.cells(value)
             lines.append(self._row % tuple(cells))
-        return "".join(lines) or self._empty % (index + 1, timestamp)
+        lines = lines or [self._empty % (frame.index + 1, frame.timestamp, result.is_excluded)]
+        end = (
+            csv_text([["", cell_name(frame.path.name)]]) if self._pictures and frame.path else "\n"
+        )
+        return end.join(lines) + end
 
 
 class _CsvSink(Sink):
     """The file holds only whole rows at every moment."""
 
     def __init__(self, path: Path, run: Run) -> None:
-        self.name, self._path, self._run, self._table = str(path), path, run, Table(run.model)
+        self.name, self._path, self._run, self._table = (
+            str(path),
+            path,
+            run,
+            Table(run.model, pictures=bool(run.source.paths)),
+        )
         self._file: Any = None
         self._size = 0
         self._settings: Settings | None = None
         self._record: dict[str, Any] = {}
 
     def prepare(self, result: Result) -> tuple[str, int, Settings]:
-        frame = result.frame
-        rows = self._table.rows(frame.index, frame.timestamp, result.faces)
-        return rows, frame.index, result.settings
+        return self._table.rows(result), result.frame.index, result.settings
 
     def write(self, item: tuple[str, int, Settings]) -> None:
         rows, index, settings = item

@@ -32,6 +32,7 @@ class _JsonLinesSink(Sink):
             "timestamp": round(result.frame.timestamp, 4),
             "faces": [self._described(face) for face in result.faces],
         }
+        line |= {"excluded": True} if result.is_excluded else {}
         return json.dumps(line, separators=(",", ":")) + "\n"
 
     def write(self, item: str) -> None:

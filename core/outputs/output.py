@@ -39,8 +39,7 @@ class Sink(ABC):
     def prepare(self, result: Result) -> Any:
         """On the tracking thread: the part of a result that `write` needs, or `None` to skip."""
 
-    @abstractmethod
-    def write(self, item: Any) -> None:
+    def write(self, item: Any) -> None:  # noqa: B027
         """On the writer's thread. The first call creates the output."""
 
     def close(self) -> None:  # noqa: B027

@@ -13,7 +13,7 @@ from .export import Export, ExportReport, run_export
 
 
 def run_batch(
-    exports: Sequence[Export], monitor: Monitor, on_report: Callable[[ExportReport], None]
+    exports: Sequence[Export], monitor: Monitor, on_report: Callable[[Export, ExportReport], None]
 ) -> None:
     """Run every export, past any that fails. `on_report` is called from several threads."""
     waiting: queue.SimpleQueue[int | None] = queue.SimpleQueue()
@@ -31,12 +31,13 @@ def run_batch(
                 with Worker() as worker:
                     while not monitor.cancelled() and (index := waiting.get()) is not None:
                         own = replace(monitor, progress=partial(progress, index))
-                        on_report(worker.run(run_export, exports[index], own))
+                        on_report(exports[index], worker.run(run_export, exports[index], own))
                         progress(index, "Tracking", 1.0)
                 return
             except Cancelled:
                 return
             except FacefitError as error:  # the process died, so the rest get another
-                on_report(ExportReport(problems=(f"{exports[index or 0].source.text}: {error}",)))
+                export = exports[index or 0]
+                on_report(export, ExportReport(problems=(f"{export.source.text}: {error}",)))
 
     list(in_parallel(serve, range(n_processes)))

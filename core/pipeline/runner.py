@@ -14,14 +14,17 @@ from ..effects.effect import Effect
 from ..media.sources import Source, SourceKind
 from ..model.model import Model
 from ..outputs.output import Sink
+from ..review.corrections import Corrections
+from ..review.guide import Guide
+from ..review.recording import Recording
 from ..support.frame import Frame
 from ..support.parallel import one_blas_thread
 from ..tracking.choice import Choice
 from ..tracking.result import Result
 from ..tracking.settings import Settings
 from .channel import Channel
+from .hindsight import Hindsight
 from .stage import Stage
-from .subject_path import SubjectPath
 from .writer import Writer
 
 READ_AHEAD = 4
@@ -36,7 +39,7 @@ class Pipeline:
 
     A `live` pipeline tracks only the newest frame, detects in the background, and lets a slow
     writer drop frames. Otherwise every frame is tracked and written, the same in every run.
-    With `seconds`, it ends at that timestamp. `Stage` describes `synthesize`.
+    With `seconds`, it ends at that timestamp. `Stage` describes the other options.
     Any thread may call the methods. `on_result` and `on_end` are called on the tracking thread.
     """
 
@@ -49,7 +52,8 @@ class Pipeline:
         *,
         live: bool,
         synthesize: bool = False,
-        subject_path: SubjectPath | None = None,
+        guide: Guide | None = None,
+        hindsight: Hindsight | None = None,
         seconds: float | None = None,
         on_result: Callable[[Result], None] = lambda _: None,
         on_end: Callable[[], None] = lambda: None,
@@ -64,7 +68,8 @@ class Pipeline:
             stills=source.kind == SourceKind.PICTURES,
             is_paused=(lambda: source.paused) if live else None,
             synthesize=synthesize,
-            subject_path=subject_path,
+            guide=guide,
+            hindsight=hindsight,
         )
         self._sinks, self._end = list(sinks), math.inf if seconds is None else seconds
         self._live, self._on_result, self._on_end = live, on_result, on_end
@@ -96,6 +101,11 @@ class Pipeline:
     def use_effect(self, effect: Effect) -> None:
         """See `Stage`. A paused frame is drawn again."""
         self._commands.append(lambda stage: stage.use_effect(effect))
+        self._frames.wake()
+
+    def use_recording(self, recording: Recording | None, corrections: Corrections) -> None:
+        """See `Stage`. A paused frame is shown again."""
+        self._commands.append(lambda stage: stage.use_recording(recording, corrections))
         self._frames.wake()
 
     def request(self, choice: Choice) -> None:
@@ -162,7 +172,11 @@ class Pipeline:
                     continue
                 while self._commands:
                     self._commands.popleft()(stage)
-                result = stage.process(*last)
-                for writer in self.writers if item else ():
-                    writer.send(result)
-                self._on_result(result)
+                self._deliver(stage.results(*last), is_new=item is not None)
+            self._deliver(stage.flush(), is_new=True)
+
+    def _deliver(self, results: Iterable[Result], *, is_new: bool) -> None:
+        for result in results:
+            for writer in self.writers if is_new else ():
+                writer.send(result)
+            self._on_result(result)

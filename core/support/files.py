@@ -1,6 +1,8 @@
 """Opening and replacing files so that a failure names its cause and loses nothing."""
 
+import csv
 import errno
+import io
 import os
 import re
 import secrets
@@ -27,6 +29,10 @@ def check_readable(path: Path, max_bytes: int | None = None) -> None:
         require(size <= max_bytes, f"{path}: larger than the limit of {max_bytes // MEGABYTE} MB")
 
 
+class FileExists(FacefitError):
+    """An output would replace a file, and nobody has agreed to that."""
+
+
 class OverwriteGuard:
     """Refuses outputs that would destroy an input, each other, or (unless `force`) any file."""
 
@@ -48,9 +54,8 @@ class OverwriteGuard:
                 f"two outputs would both be written to {path}",
             )
             require(not path.is_dir(), f"{path} is a folder")
-            require(
-                self._force or not path.is_file(), f"{path} exists; pass --force to overwrite it"
-            )
+            if path.is_file() and not self._force:
+                raise FileExists(f"{path} exists; pass --force to overwrite it")
             folder = next(parent for parent in path.absolute().parents if parent.exists())
             require(folder.is_dir(), f"{folder} is not a folder")
             require(os.access(folder, os.W_OK), f"{folder}: cannot write to this folder")
@@ -81,6 +86,19 @@ def write_text(path: Path, text: str) -> None:
     """Write UTF-8 atomically."""
     with replacing(path) as temporary:
         temporary.write_text(text, encoding="utf-8", newline="")
+
+
+def cell_name(name: str) -> str:
+    """A file's name for a table. A spreadsheet would run `=1+1.jpg`, but not `./=1+1.jpg`."""
+    text = name if name[:1].isalnum() or name[:1] in ("", ".", "/") else f"./{name}"
+    return text.encode(errors="backslashreplace").decode()
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Lines of CSV."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
 
 
 def natural_order(path: Path) -> list[str]:

@@ -7,6 +7,7 @@ MAX_MODEL_BYTES = 512 << 20
 """Of a model's arrays, once unpacked."""
 MAX_POINTS = 1000
 MAX_COORDINATE = 1e6
+MAX_REVIEWED_FRAMES = 1_000_000
 MAX_FACES = 64
 MAX_RATE = 10_000.0
 """Frames a second."""

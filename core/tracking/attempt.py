@@ -1,13 +1,16 @@
 """One fit from one start, with how far it can be believed."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
+
+import numpy as np
 
 from ..detection.detector import Detection
 from ..fitting.methods import DEFAULT_METHOD, FAST_METHODS
 from ..fitting.trace import Fit, FitOptions
+from ..geometry.box import Box
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
 from ..model.model import Model
@@ -43,7 +46,7 @@ RESTARTS = (
 
 
 class Attempt(NamedTuple):
-    """Fitting `pyramid` from `start` with `options` again gives exactly `fit`."""
+    """Fitting `pyramid` from `start` with `options` again gives `fit`, if a fitter did."""
 
     pyramid: Pyramid
     start: Pose
@@ -144,6 +147,18 @@ class FrameFitter(NamedTuple):
             if not sure and best.confidence >= DOUBTFUL_START_CONFIDENCE:
                 best = self._seconded(best)
         return best
+
+    def restarted(self, pose: Pose, points: Sequence[Sequence[float]] = ()) -> Attempt:
+        """The best fit from a pose that the user gave; or, as they are, the user's `points`."""
+        if not points:
+            return self.best(Detection(Box(pose.x, pose.y, 0, 0), pose))
+        fit, pyramid = (
+            Fit.of(self.model.shape, read_only(np.array(points, float))),
+            self.pixels_around(pose),
+        )
+        confidence, hidden = self.model.confidence_model.assess(pyramid, fit)
+        options = FitOptions(start_params=self.model.shape.view_of(fit.params))
+        return Attempt(pyramid, pose, fit, confidence, options, hidden)
 
     def _seconded(self, tried: Attempt) -> Attempt:
         """The fit, doubted if the other fast method doubts it. Clutter seldom fools both."""

@@ -49,6 +49,15 @@ class Subject:
     pose: Pose
 
 
+@dataclass(frozen=True)
+class Restart:
+    """Where the user put a track in the frame with this `index`: near `pose`, or at `points`."""
+
+    index: int
+    pose: Pose
+    points: tuple[tuple[float, float], ...] = ()
+
+
 def pick(
     choice: Choice,
     tracks: Sequence[TrackState],

@@ -1,5 +1,6 @@
 """Everything that is known of one tracked frame."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from ..support.frame import Frame
 from .attempt import Attempt
 from .choice import Subject
 from .face import Face
+from .reporter import Held
 from .settings import Settings
 from .tracker import State
 
@@ -46,3 +48,10 @@ class Result:
     neutral: HeadPose | None
     """The pose that the user last took as neutral in this source."""
     milliseconds: Timings
+    held: Sequence[Held] = ()
+    """The fit of each face."""
+    is_cut: bool = False
+    """Whether the frame seems not to go on from the one before."""
+    is_neutral: bool = False
+    is_excluded: bool = False
+    """Whether the user took this frame as neutral, or left it out. Then it has no faces."""

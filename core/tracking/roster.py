@@ -8,7 +8,6 @@ from ..fitting.trace import Fit
 from ..geometry.box import Box
 from ..geometry.intrinsics import Intrinsics
 from ..geometry.pose import Pose
-from ..model.model import Model
 from .attempt import START_CONFIDENCE, Attempt, FrameFitter, same_place
 from .identity import NEAR, Verdict, by_priority, is_remembered, match_lost, resolve_claims
 from .scene_snapshot import SceneSnapshot
@@ -23,8 +22,8 @@ _log = logging.getLogger(__name__)
 class Roster:
     """Adds and drops tracks as `identity` decides. At most `n_places` of them have an id."""
 
-    def __init__(self, model: Model, n_places: int) -> None:
-        self._model, self._n_places = model, n_places
+    def __init__(self, n_places: int) -> None:
+        self._n_places = n_places
         self._tracks: dict[int, Track] = {}
         self._keys, self._ids = count(), count()
         self._subject_id: int | None = None
@@ -128,15 +127,29 @@ class Roster:
             self._subject_id = next(self._ids)
         return self._subject_id
 
-    def place_subject(self, found: Attempt, box: Box, now: float) -> None:
-        """Take a fit as the subject's, whichever track had that object."""
-        for state in self.states:
-            if not state.is_subject and same_place(state.pose, found.fit.pose):
-                del self._tracks[state.key]
-        if subject := next((t for t in self.tracks if t.state.is_subject), None):
-            subject.accept(found, now)
+    def own_track(self, pose: Pose) -> Track | None:
+        """The track that a restart at `pose` is for: the subject's, or else one that is there."""
+        if self._subject_id is not None:
+            return next((track for track in self.tracks if track.state.is_subject), None)
+        return next((track for track in self.shown if same_place(track.state.pose, pose)), None)
+
+    def restart(self, found: Attempt, box: Box, now: float) -> int | None:
+        """Take a fit that the user vouches for, whichever track had that object. Returns its id."""
+        own = self.own_track(found.fit.pose)
+        if own is None and self._subject_id is None:
+            lost = match_lost(found, self.states, now, has_room=self._has_room(now)).same
+            own = None if lost is None else self._tracks[lost]
+        for track in self.tracks:
+            if track is not own and same_place(track.state.pose, found.fit.pose):
+                del self._tracks[track.state.key]
+        if own is not None:
+            own.accept(found, now)
+            return own.state.id
+        if self._subject_id is None:
+            self.put_first(found, box, now)
         else:
-            self._add(found, box, now, is_subject=True).identify(self.reserve_for_subject())
+            self._add(found, box, now, is_subject=True).identify(self._subject_id)
+        return self.tracks[-1].state.id
 
     def remember(self, snapshot: Callable[[Mapping[int, Fit]], SceneSnapshot], now: float) -> bool:
         """Take a snapshot of the scene if everyone is clearly seen, and say whether they are."""
@@ -157,7 +170,7 @@ class Roster:
 
     def _add(self, found: Attempt, box: Box, now: float, *, is_subject: bool = False) -> Track:
         key = next(self._keys)
-        self._tracks[key] = Track(self._model, key, found, box, now, is_subject=is_subject)
+        self._tracks[key] = Track(key, found, box, now, is_subject=is_subject)
         return self._tracks[key]
 
     def _identify(self, track: Track, now: float) -> None:

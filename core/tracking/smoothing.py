@@ -78,6 +78,10 @@ class Smoother:
         self._held, self._local = np.zeros(2, complex), np.zeros(scheme.n_points, complex)
         self._time = -math.inf
 
+    def restart(self) -> None:
+        """Let the next fit through as it is."""
+        self._time = -math.inf
+
     def update(self, fit: Fit, timestamp: float, strength: float) -> Points:
         """The smoothed points. A timestamp that repeats or goes back starts afresh."""
         seconds, self._time = timestamp - self._time, timestamp

@@ -1,15 +1,12 @@
 """One object followed from frame to frame: where to start its next fit, and whether it is held."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..geometry.box import Box
 from ..geometry.intrinsics import Intrinsics
 from ..geometry.pose import Pose
-from ..measures import measures_of
-from ..measures.measure import Observation, Readings
-from ..model.model import Model
-from ..support.arrays import Array, Image
+from ..support.arrays import Array
 from .attempt import (
     HOLD_CONFIDENCE,
     MIN_CONFIDENCE,
@@ -19,9 +16,7 @@ from .attempt import (
     FrameFitter,
     same_place,
 )
-from .face import Face
 from .scene_snapshot import SceneSnapshot
-from .smoothing import Smoother
 
 RECOVER_CONFIDENCE = 0.92
 """Brings a lost track back by itself. It is high because this is tried in every frame, on whatever
@@ -109,7 +104,6 @@ class Track:
 
     def __init__(
         self,
-        model: Model,
         key: int,
         found: Attempt,
         box: Box,
@@ -117,7 +111,7 @@ class Track:
         *,
         is_subject: bool = False,
     ) -> None:
-        self._model, self._attempt = model, found
+        self._attempt = found
         self._state = TrackState(key, None, is_subject, True, found.fit.pose, now, 0j, box, ())
         self._sure_at, self._n_searches = now, 0
         self._view: Array | None = None
@@ -149,8 +143,6 @@ class Track:
 
     def accept(self, found: Attempt, now: float, box: Box | None = None) -> None:
         """Take a fit as the object's place in this frame, with the `box` that led to it."""
-        if self._state.cut:
-            self._smoother = Smoother(self._model.shape, self._model.scheme)
         self._attempt, self._state = found, self._state.moved_to(found.fit.pose, now)
         if box is not None:
             self._state = self._state._replace(box=box)
@@ -166,8 +158,6 @@ class Track:
     def identify(self, identity: int) -> None:
         """Report the object under a new id, with nothing carried over from another."""
         self._state = self._state._replace(id=identity)
-        self._smoother = Smoother(self._model.shape, self._model.scheme)
-        self._measures = measures_of(self._model)
 
     def remember(self, scene: SceneSnapshot) -> None:
         """Keep a frame in which the object is clearly seen."""
@@ -184,21 +174,6 @@ class Track:
         x = (pose.x - old.width / 2) * zoom + new.width / 2
         resized = Pose(x, pose.y * zoom, pose.scale * zoom, pose.angle)
         self._state = self._state._replace(pose=resized)
-
-    def report(
-        self, identity: int, frame: Image, smoothing: float, camera: Intrinsics, is_neutral: bool
-    ) -> Face:
-        """The face in this frame. Call it once a frame, while the track is held and has an id."""
-        now, (pyramid, _, fit, confidence, _, hidden) = self._state.seen_at, self._attempt
-        points = self._smoother.update(fit, now, smoothing)
-        values: dict[str, Any] = {}
-        size, factor = fit.pose.scale, fit.pose.factor
-        seen = Observation(
-            frame, points, now, camera, size, hidden, pyramid, factor, is_neutral, values
-        )
-        for measure in self._measures:
-            values[measure.name] = measure.update(seen)
-        return Face(identity, points, confidence, self._state.box, Readings(values))
 
     def _retry(self, fitter: FrameFitter) -> Attempt | None:
         self._n_searches += 1

@@ -16,19 +16,22 @@ from ..support.arrays import Image
 from ..support.errors import require
 from ..support.frame import checked_image
 from .attempt import HOLD_CONFIDENCE, Attempt, FrameFitter, needed_to_start, same_place
-from .choice import AtPoint, Choice, InBox, NextToTheRight, pick
+from .choice import AtPoint, Choice, InBox, NextToTheRight, Restart, pick
 from .cuts import CutWatch
 from .face import Face
 from .identity import is_remembered
+from .reporter import Held, Reporter
 from .roster import Roster
 from .scene_snapshot import SceneSnapshot
 from .settings import DEFAULTS, Settings
 from .stills import fit_picture
-from .track import in_frame
+from .track import distance, in_frame
 
 SCAN_PERIOD = 0.25
 """Seconds between looks for one more face, while all known ones are held."""
 SNAPSHOT_PERIOD = 0.25
+NEAR_ENOUGH = 0.15
+"""Object sizes."""
 
 
 class State(StrEnum):
@@ -107,11 +110,13 @@ class Tracker:
 
     def reset(self) -> None:
         """Forget every face, as for another video. Ids count from 0 again."""
-        self._roster = Roster(self.model, self._settings.max_faces)
+        self._roster = Roster(self._settings.max_faces)
+        self._reporter = Reporter(self.model)
         self._time = self._scanned_at = self._snapshot_at = -math.inf
         self._cuts = CutWatch()
         self._choice: Choice | None = None
-        self._subject_pose: Pose | None = None
+        self._restart: tuple[Restart, bool] | None = None
+        self._is_cut = False
         self._chosen: Pose | None = None
         self._is_neutral = False
 
@@ -154,8 +159,21 @@ class Tracker:
 
         With no pose, the tracker decides where it is. Returns the id that it is reported under.
         """
-        self._subject_pose = pose
+        if pose is not None:
+            self.restart(Restart(0, pose), by_hand=False)
         return self._roster.reserve_for_subject()
+
+    def restart(self, restart: Restart, *, by_hand: bool) -> None:
+        """In the next frame, put the subject, or else the first face, where `restart` says.
+
+        Unless that is `by_hand`, a track that is near enough already is left alone.
+        """
+        self._restart = restart, by_hand
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether the newest frame seems not to go on from the one before."""
+        return self._is_cut
 
     @property
     def state(self) -> State:
@@ -202,14 +220,22 @@ class Tracker:
             isinstance(timestamp, (float, Real)) and math.isfinite(timestamp),
             "the timestamp is not a finite number",
         )
+        held = self.follow(frame, timestamp)
+        if self._is_cut:
+            self._reporter.cut()
+        faces = self._reporter.report(held, frame, timestamp, self._settings, self._is_neutral)
+        self._is_neutral &= not faces
+        return faces
+
+    def follow(self, frame: Image, timestamp: float) -> list[Held]:
+        """`update` without its checks, its smoothing and its measures. A `Reporter` adds those."""
         self._keep_in_step(frame, timestamp)
         roster, fitter = self._roster, FrameFitter.of(self.model, self._settings.method, frame)
         roster.follow(fitter, timestamp, self._camera, self._shortcut)
         self._chosen = None
         if self._choice is not None:
             self._carry_out(self._choice, frame, fitter)
-        if self._subject_pose is not None:
-            self._place_subject(self._subject_pose, fitter)
+        corrected = self._restart and self._put(*self._restart, fitter)
         if not roster.is_full:
             self._search(frame, fitter)
             if any(track.state.held and not track.state.scenes for track in roster.shown):
@@ -218,13 +244,11 @@ class Tracker:
             partial(SceneSnapshot, self.model, self._detector, frame), timestamp
         ):
             self._snapshot_at = timestamp
-        faces = [
-            track.report(identity, frame, self._settings.smoothing, self._camera, self._is_neutral)
+        return [
+            Held(state.id, track.attempt, state.box, state.id == corrected)
             for track in roster.tracks
-            if track.state.held and (identity := track.state.id) is not None
+            if (state := track.state).held and state.id is not None
         ]
-        self._is_neutral &= not faces
-        return faces
 
     def _keep_in_step(self, frame: Image, timestamp: float) -> None:
         """Carry the tracks over a clock that went back, a change of resolution, or a cut."""
@@ -239,7 +263,8 @@ class Tracker:
             self._snapshot_at = -math.inf
             for track in self._roster.tracks:
                 track.resize(old, self._camera)
-        if self._cuts.is_cut(frame):
+        self._is_cut = self._cuts.is_cut(frame)
+        if self._is_cut:
             self._roster.cut()
 
     def _carry_out(self, choice: Choice, frame: Image, fitter: FrameFitter) -> None:
@@ -255,12 +280,19 @@ class Tracker:
         fits = fit_picture(self.model, DEFAULT_METHOD, frame, self._detector)
         return [Detection(Box.around(f.fit.points), f.fit.pose, fitter.view_of(f)) for f in fits]
 
-    def _place_subject(self, pose: Pose, fitter: FrameFitter) -> None:
-        self._subject_pose = None
-        if not any(state.is_subject and state.covers(pose) for state in self._roster.states):
-            found = fitter.best(Detection(Box(pose.x, pose.y, 0, 0), pose))
-            self._roster.place_subject(found, Box.around(found.fit.points), self._time)
-            self._snapshot_at = -math.inf
+    def _put(self, restart: Restart, by_hand: bool, fitter: FrameFitter) -> int | None:
+        """Returns the id of the track, if it was put `by_hand`."""
+        self._restart, own = None, self._roster.own_track(restart.pose)
+        if (
+            own
+            and own.state.held
+            and distance(own.state.pose, restart.pose) < NEAR_ENOUGH
+            and not by_hand
+        ):
+            return None
+        found, self._snapshot_at = fitter.restarted(restart.pose, restart.points), -math.inf
+        identity = self._roster.restart(found, Box.around(found.fit.points), self._time)
+        return identity if by_hand else None
 
     def _search(self, frame: Image, fitter: FrameFitter) -> None:
         """Give free places to waiting bystanders, then to whatever the detector finds."""

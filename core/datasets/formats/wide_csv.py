@@ -4,15 +4,15 @@ A point that is empty, `NA` or `(0, 0)` is hidden.
 """
 
 import csv
-import io
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...support.arrays import Points
 from ...support.errors import require
+from ...support.files import cell_name, csv_text
 from .record import (
     HIDDEN,
     Fault,
@@ -135,18 +135,11 @@ def _record(line: int, row: list[str], columns: _Columns) -> Record:
     return Record(line, row[columns.name], as_shape(pairs), names=columns.names)
 
 
-def dumps(shapes: Iterable[tuple[str, Points]]) -> str:
+def dumps(shapes: Sequence[tuple[str, Points]]) -> str:
     """The text of a file. Every shape has the same number of points."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    for image, points in shapes:
-        if not text.tell():
-            writer.writerow(
-                ["name", *(f"{axis}{i:02}" for i in range(len(points)) for axis in "xy")]
-            )
-        # A spreadsheet would run a name such as "=1+1.jpg"; as a path, "./" changes nothing.
-        name = image if image[0].isalnum() or image[0] == "." else f"./{image}"
-        writer.writerow(
-            [name, *("" if math.isnan(v) else f"{v:.3f}" for v in points.ravel().tolist())]
-        )
-    return text.getvalue()
+    header = ["name", *(f"{axis}{i:02}" for i in range(len(shapes[0][1])) for axis in "xy")]
+    rows = (
+        [cell_name(image), *("" if math.isnan(v) else f"{v:.3f}" for v in points.ravel().tolist())]
+        for image, points in shapes
+    )
+    return csv_text([header, *rows])

@@ -1,5 +1,7 @@
 """Run by `test_bounds.py` alone, in a process in which numba checks every index."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numba import njit
 
+from facefit.core import load_model
 from facefit.core.fitting.cascade import advance
 from facefit.core.fitting.level import Predictor
 from facefit.core.fitting.trace import Fit
@@ -40,6 +43,9 @@ thorough = settings(max_examples=250)
 def test_a_canary_kernel_raises(canary):
     with pytest.raises(IndexError):
         njit(canary)(np.zeros(16, np.float32), np.zeros(16, np.uint8))
+
+
+shipped = cache(load_model)  # as an argument, all of it would be printed
 
 
 @pytest.fixture(scope="module")
@@ -85,10 +91,21 @@ def test_warps_and_measures_of_any_shape(model, width, height, shapes):
 @given(
     sides, sides, arrays(float, (68, 2), elements=numbers), st.complex_numbers(max_magnitude=1e4)
 )
-def test_the_head_and_the_irises_of_any_shape(model, width, height, points, factor):
+def test_the_head_and_the_irises_of_any_shape(width, height, points, factor):
+    model = shipped()
     pyramid, values = Pyramid(np.zeros((height, width), np.uint8)), {}
     seen = Observation(
-        None, points, 0, Intrinsics(width, height, 60), 1, None, pyramid, factor, False, values
+        None,
+        points,
+        0,
+        Intrinsics(width, height, 60),
+        1,
+        None,
+        pyramid,
+        factor,
+        False,
+        False,
+        values,
     )
     with np.errstate(all="ignore"):
         for measure in measures_of(model):

@@ -48,7 +48,17 @@ def measured(model, views, neutral_at=None, irises=None):
         hidden[:17, 1] = np.where(placed[:17, 2] > placed[16::-1, 2] + 10, 20, -20)
         values, is_neutral = {}, k == neutral_at
         seen = Observation(
-            None, photograph(placed), k, CAMERA, 150, read_only(hidden), None, 1, is_neutral, values
+            None,
+            photograph(placed),
+            k,
+            CAMERA,
+            150,
+            read_only(hidden),
+            None,
+            1,
+            is_neutral,
+            False,
+            values,
         )
         for measure in measures:
             given_irises = measure.name == "irises" and irises is not None

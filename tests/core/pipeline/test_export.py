@@ -10,6 +10,7 @@ from facefit.core.media.video_file import VideoFile
 from facefit.core.media.video_writer import VideoWriter
 from facefit.core.outputs.csv_file import CsvOutput
 from facefit.core.pipeline.export import Export, run_export
+from facefit.core.review.corrections import Corrections
 from facefit.core.support.monitor import Monitor
 from facefit.core.tracking.choice import Subject
 from facefit.core.tracking.settings import Settings
@@ -42,7 +43,7 @@ def test_an_export_follows_the_subject_from_its_first_frame_and_nobody_in_its_pl
         Settings(max_faces=max_faces),
         (CsvOutput(tmp_path / "a.csv"),),
         OverlayDrawing(()),
-        subject=Subject(20, small(20)),
+        corrections=Corrections(Subject(20, small(20))),
     )
     report = run_export(export, Monitor())
     rows = np.genfromtxt(tmp_path / "a.csv", delimiter=",", names=True)

@@ -20,8 +20,7 @@ from facefit.core.media.camera import Camera
 from facefit.core.media.playback import Playback
 from facefit.core.media.video_file import VideoFile
 from facefit.core.outputs.csv_file import CsvOutput
-from facefit.core.outputs.output import Run
-from facefit.core.pipeline import stage as stages
+from facefit.core.outputs.output import Run, Sink
 from facefit.core.pipeline.background_detector import BackgroundDetector
 from facefit.core.pipeline.channel import Channel
 from facefit.core.pipeline.runner import Pipeline
@@ -32,7 +31,7 @@ from facefit.core.tracking.choice import InBox
 from facefit.core.tracking.settings import Settings
 
 
-class SlowDisk:
+class SlowDisk(Sink):
     name, backlog = "slow", 2
 
     def __init__(self):
@@ -137,7 +136,7 @@ def test_a_scan_does_not_hold_up_its_caller():
 
 def test_any_error_of_a_background_scan_ends_the_pipeline_with_it(model, clip, monkeypatch):
     broken = SimpleNamespace(search=lambda *_: 1 / 0)
-    monkeypatch.setattr(stages, "build_detector", lambda *_, **__: broken)
+    monkeypatch.setattr("facefit.core.pipeline.follower.build_detector", lambda *_, **__: broken)
     with Pipeline(Playback(VideoFile(clip)), model, Settings(), live=True) as pipeline:
         assert pipeline.wait(60)
     assert isinstance(pipeline.error, ZeroDivisionError)

@@ -50,7 +50,7 @@ def test_the_far_side_of_a_turned_face_is_filled_in_and_its_yaw_found(model):
         labels = np.where(far, Label.MISSING, Label.IN_VIEW)
         points = np.where(far[:, None], np.nan, truths[-1])
         samples.append(replace(blank, points=points, labels=labels))
-    filled, _ = completed_faces(samples)
+    filled = completed_faces(samples)
     found = np.array([sample.yaw for sample in filled])
     assert np.abs(abs(found) - abs(yaws)).max() < 12 and found[0] * found[-1] < 0
     for k in (0, -1):

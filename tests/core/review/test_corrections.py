@@ -1,0 +1,124 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from generated import face_scene, write_video
+from hypothesis import given
+from hypothesis import strategies as st
+
+from facefit.core import FacefitError
+from facefit.core.geometry.pose import Pose
+from facefit.core.review.corrections import Corrections
+from facefit.core.review.corrections_file import CorrectionsFile
+from facefit.core.tracking.choice import Restart, Subject
+
+LEFT, RIGHT = Pose(150, 240, 170), Pose(470, 240, 120)
+stretches = st.tuples(st.integers(0, 40), st.integers(0, 40)).map(sorted)
+
+
+@pytest.fixture(scope="module")
+def pair(model, tmp_path_factory):
+    """The larger of two faces is the one that is tracked unasked."""
+    frames = [face_scene(model, LEFT, RIGHT)[0]] * 20
+    return write_video(tmp_path_factory.mktemp("pair") / "pair.mp4", frames)
+
+
+@pytest.fixture
+def every_kind(model):
+    points = tuple(map(tuple, RIGHT.apply(model.shape.mean).round(2).tolist()))
+    return Corrections(
+        Subject(3, RIGHT), (Restart(5, RIGHT), Restart(9, RIGHT, points)), ((12, 14),), 2
+    )
+
+
+@given(st.lists(st.tuples(st.booleans(), stretches)))
+def test_exclusions_behave_as_a_set_of_frames(changes):
+    corrections, frames = Corrections(), set()
+    for excluded, (first, last) in changes:
+        stretch = set(range(first, last + 1))
+        corrections = (corrections.excluding if excluded else corrections.cleared)(first, last)
+        frames = frames | stretch if excluded else frames - stretch
+    assert {index for index in range(42) if corrections.excludes(index)} == frames
+    assert (np.diff(np.ravel(corrections.exclusions))[1::2] > 1).all()
+
+
+def test_an_export_marks_what_was_corrected_and_excluded(export, pair, every_kind):
+    rows = export(pair, corrections=every_kind)
+    assert np.flatnonzero(rows["corrected"]).tolist() == [5, 9]
+    assert np.flatnonzero(rows["excluded"]).tolist() == [12, 13, 14]
+    assert (rows["success"] == 1 - rows["excluded"]).all() and not rows["x_30"][12:15].any()
+    assert rows["x_30"][rows["success"] == 1] == pytest.approx(RIGHT.x, abs=5)
+    assert [rows[f"y_{k}"][9] for k in range(68)] == [y for _, y in every_kind.restarts[1].points]
+    assert rows["mouthSmileLeft"][2] == 0
+
+
+def test_a_restart_runs_forwards_and_backwards_as_far_as_a_cut(export, model, tmp_path):
+    before = 255 - face_scene(model)[0]
+    before[:, :300] = face_scene(model, LEFT)[0][:, :300]
+    video = write_video(tmp_path / "a.mp4", [before] * 6 + [face_scene(model, LEFT, RIGHT)[0]] * 14)
+    assert export(video)["x_30"] == pytest.approx(LEFT.x, abs=5)
+    rows = export(video, corrections=Corrections(restarts=(Restart(13, RIGHT),)))
+    assert rows["x_30"] == pytest.approx([LEFT.x] * 6 + [RIGHT.x] * 14, abs=5)
+    assert rows["face_id"].tolist() == [0] * 6 + [1] * 14
+
+
+def test_the_file_gives_back_what_was_written_and_goes_with_the_last_correction(
+    model, pair, tmp_path, every_kind
+):
+    file = CorrectionsFile(shutil.copy(pair, tmp_path / "a.mp4"))
+    file.write(every_kind)
+    assert file.path.name == "a.mp4.corrections.json" and file.path.stat().st_size < 2000
+    file.path.write_text("\ufeff" + file.path.read_text(), encoding="utf-8", newline="\r\n")
+    assert (
+        CorrectionsFile(shutil.copy(pair, tmp_path / "renamed.mp4"), file.path).read(model)
+        == every_kind
+    )
+    file.write(Corrections())
+    assert not file.path.exists()
+
+
+def test_corrections_for_another_video_or_a_changed_one_are_refused_and_kept(
+    model, pair, clip, tmp_path, every_kind
+):
+    video = shutil.copy(pair, tmp_path / "a.mp4")
+    CorrectionsFile(video).write(every_kind)
+    file = CorrectionsFile(video)
+    with pytest.raises(FacefitError, match=r"made for a\.mp4, which is not clip\.mp4"):
+        CorrectionsFile(clip, file.path).read(model)
+    changed, stored = bytearray(video.read_bytes()), file.path.read_bytes()
+    changed[len(changed) // 2] ^= 1
+    video.write_bytes(changed)
+    with pytest.raises(FacefitError, match=r"a\.mp4\.corrections\.json.*a\.mp4, which has changed"):
+        file.read(model)
+    file.write(Corrections(neutral=0))
+    assert file.path.with_suffix(".refused-1").read_bytes() == stored
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"version": 2}, "upgrade"),
+        ({"format": "other"}, "not a file of corrections"),
+        ({"exclusions": [[5, 2]]}, "no stretch"),
+        ({"exclusions": "all"}, "exclusions"),
+        ({"subject": {"index": 1, "pose": {"x": float("nan"), "scale": 50}}}, "out of range"),
+        ({"restarts": [{"index": 1, "pose": {"scale": 50}, "points": [[1, 2]] * 5}]}, "5 points"),
+    ],
+)
+def test_a_damaged_file_is_named_with_its_fault(model, pair, tmp_path, change, cause):
+    file = CorrectionsFile(pair, tmp_path / "c.json")
+    file.write(Corrections(neutral=1))
+    file.path.write_text(json.dumps(json.loads(file.path.read_text()) | change))
+    with pytest.raises(FacefitError, match=f"c.json: .*{cause}"):
+        file.read(model)
+
+
+def test_the_command_honours_saved_corrections_unless_told_not_to(facefit, pair, clip, tmp_path):
+    file = CorrectionsFile(shutil.copy(pair, tmp_path / "a.mp4"))
+    file.write(Corrections(exclusions=((0, 4),)))
+    done = facefit("track", "a.mp4", "--jsonl")
+    assert "1 excluded part" in done.stderr and done.stdout.count('"excluded":true') == 5
+    assert "excluded" not in facefit("track", "a.mp4", "--jsonl", "--no-corrections").stdout
+    refused = facefit("track", clip, "--csv", "b.csv", "--corrections", file.path, status=1)
+    assert "made for a.mp4" in refused.stderr and not (tmp_path / "b.csv").exists()
