@@ -42,6 +42,7 @@ def desk(tmp_path, model, clip, kites):
         "docs/python.md",
         "docs/training.md",
         "docs/games-and-avatars.md",
+        "docs/review.md",
     ],
 )
 def test_the_examples_run(name, desk, headless):

@@ -16,7 +16,7 @@ from facefit.app.qt import start_qt
 application = start_qt(display=False)
 from facefit.app.drawing.overlay import annotated
 from facefit.app.drawing.sketch import Sketch
-from facefit.app.window.live.rolling_plots import RollingPlots
+from facefit.app.window.live.plots import Plots
 from facefit.app.window.preferences import Preferences
 from facefit.app.window.session import Session
 from facefit.core import load_model
@@ -26,7 +26,7 @@ from facefit.core.pipeline.stage import Stage
 session = Session(Preferences())
 session.set_model(load_model(), None)
 stage = Stage(session.model, session.preferences.tracking, synthesize=True)
-result, plots = stage.process(Demo(session.model).read()), RollingPlots(session)
+result, plots = stage.process(Demo(session.model).read()), Plots(session)
 plots.add(result)
 for _ in plots.views:
     plots.redraw()

@@ -61,7 +61,7 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
         self.getPlotItem().layout.setContentsMargins(4, 4, 10, 4)
         layout, title = self.getPlotItem().layout, self.getPlotItem().titleLabel
         layout.removeItem(title)
-        layout.addItem(title, 0, 0, 1, 2)  # above the axis too
+        layout.addItem(title, 0, 0, 1, 3)  # above the axis too
         self.chart = Chart("")
         self._items: list[pg.GraphicsObject] = []
         self._layout: object = None
@@ -123,7 +123,10 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
         gap = "<br>" if chart.narrow else "&nbsp;&nbsp; "
         title = f"<b style='color:{theme.text}'>{escape(chart.title)}</b>{gap}{legend}"
         self.setTitle(title, color=theme.muted, size="11px", justify="left")
-        self.getPlotItem().titleLabel.setMinimumWidth(0)
+        label = self.getPlotItem().titleLabel
+        label.setMinimumWidth(0)
+        label.setMaximumHeight(38 if chart.narrow else 30)
+        self.getPlotItem().layout.setRowFixedHeight(0, label.maximumHeight())
         # Even with prefixes disabled, a labelled axis would show 0.2 as 200.
         self.setLabel(
             "bottom",

@@ -25,6 +25,7 @@ from .menus import MenuActions, build_menus
 from .models import ModelFiles
 from .preferences import Preferences, save_preferences
 from .session import Session
+from .study import StudyDialog
 from .tasks import Task
 from .theme import apply_theme
 
@@ -109,6 +110,7 @@ class MainWindow(QMainWindow):
             self.live.inspection_wanted.connect(self._inspect)
             actions = MenuActions(
                 self.play,
+                lambda: self.study.open_or_ask(),
                 self.models.use,
                 self.models.ask_and_save,
                 self.toggle_presenting,
@@ -148,6 +150,11 @@ class MainWindow(QMainWindow):
         workspace = AnnotatorWorkspace(self.session, lambda: self.live.player.result)
         workspace.training.trained.connect(self.models.use)
         return workspace
+
+    @cached_property
+    def study(self) -> StudyDialog:
+        """The table of a folder of videos."""
+        return StudyDialog(self, self.session, self.play)
 
     def play(self, source: str | Path, rate: float | None = None) -> None:
         """Track a source in the Live workspace. A `rate` makes pictures a video."""

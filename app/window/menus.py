@@ -40,6 +40,7 @@ class MenuActions(NamedTuple):
 
     play: Callable[..., None]
     """Takes a source, and perhaps its rate."""
+    track_folder: Callable[[], None]
     use_model: Callable[[Path | None], None]
     save_model: Callable[[], None]
     toggle_presenting: Callable[[], None]
@@ -114,6 +115,7 @@ def build_menus(
     menu.addSeparator()
     _add(menu, "Export every frame as &CSV…", partial(recorder.export, CSV), "Ctrl+E")
     _add(menu, "Export every frame as &video…", partial(recorder.export, VIDEO), "Ctrl+Shift+E")
+    _add(menu, "&Track a folder of videos…", actions.track_folder, "Ctrl+B")
     menu.addSeparator()
     _add(menu, "&Quit", window.close, "Ctrl+Q")
 

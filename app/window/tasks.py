@@ -70,6 +70,12 @@ class Task(QObject):
         require(not _running.cancelled.is_set(), "cancelled")
 
     @staticmethod
+    def cancellation() -> Callable[[], bool]:
+        """Within a task's work: a function that tells any thread if the task has been cancelled."""
+        cancelled: threading.Event = _running.cancelled
+        return cancelled.is_set
+
+    @staticmethod
     def unless_cancelled(items: Iterable[_Item]) -> Iterator[_Item]:
         """Within a task's work: `items`, until the task is cancelled."""
         for item in items:

@@ -9,10 +9,10 @@ import numpy as np
 
 from ....core.datasets.annotations import NoAnnotations, read_dataset
 from ....core.datasets.dataset import Annotation, Dataset, Problem
-from ....core.datasets.edits import edit_path
+from ....core.datasets.edits import add_picture, edit_path
 from ....core.datasets.formats import pts
 from ....core.datasets.formats.record import Record
-from ....core.media.images import IMAGE_SUFFIXES, write_image
+from ....core.media.images import IMAGE_SUFFIXES
 from ....core.support.arrays import Image, Points
 from ....core.support.errors import require
 from ....core.support.files import files_in, natural_order, write_text
@@ -158,10 +158,6 @@ class Document:
 
     def add_picture(self, image: Image) -> Page:
         """Save a frame into the folder, under a new name."""
-        names = (
-            self.folder / f"frame-{time.strftime('%Y%m%d-%H%M%S')}-{n}.png" for n in range(1, 10**6)
-        )
-        path = next(name for name in names if not name.exists())
-        write_image(path, image)
+        path = add_picture(self.folder, f"frame-{time.strftime('%Y%m%d-%H%M%S')}", image)
         self.pages.append(Page(path))
         return self.pages[-1]

@@ -15,7 +15,7 @@ from ....core.tracking.result import Result
 from ....core.tracking.stills import fit_picture
 
 DEMO_OFFSET = Pose(0.1, -0.07, 1.08, -0.12)
-DEMO_CHARACTER = 1.6
+DEMO_CHARACTER = 3.2
 """The demo is nearly the mean face. Exaggerated, it gives the shape modes something to do."""
 
 

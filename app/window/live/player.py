@@ -14,6 +14,8 @@ from ....core.media.opening import DEMO, SourceSpec
 from ....core.media.playback import Playback
 from ....core.media.sources import Source, SourceKind
 from ....core.pipeline.runner import Pipeline
+from ....core.review.corrections import NO_CORRECTIONS, Corrections
+from ....core.review.recording import Recording
 from ....core.support.errors import FacefitError
 from ....core.tracking.choice import Choice, InBox
 from ....core.tracking.result import Result
@@ -31,6 +33,10 @@ class Player(QObject):
     advanced = Signal(object)
     """Gives the new `result`."""
     wiped = Signal()
+    chose = Signal(object, object)
+    """Gives a `Choice` of the user's, and the `Subject` that came of it."""
+    took_neutral = Signal(int)
+    """Gives the frame's index."""
     _arrived = Signal()
     _ended = Signal()
 
@@ -39,10 +45,14 @@ class Player(QObject):
         self._session = session
         self.pipeline: Pipeline | None = None
         self.spec = SourceSpec(DEMO)
+        self.box: Box | None = None
+        """What the source's first frame starts from."""
         self.history = History()
         self.wipe = 0.5
         """Where the wipe stands, as a share of a view's width."""
         self._result: Result | None = None
+        self._corrections: Corrections | None = NO_CORRECTIONS
+        self._choice: Choice | None = None
         self._excuse = ""
         self._running: dict[Pipeline, ExitStack] = {}
         self._newest: tuple[Source, Result] | None = None
@@ -70,6 +80,20 @@ class Player(QObject):
         """The kind of source that is playing."""
         return self.source.kind if self.source else None
 
+    @property
+    def corrections(self) -> Corrections:
+        """What an export must honour. Of anything but a video, that is only the last choice."""
+        if self._corrections is None:
+            raise FacefitError("The video's corrections are still being read.")
+        subject = self._result.subject if self._result and not self.spec.is_video else None
+        return Corrections(subject) if subject else self._corrections
+
+    def use_recording(self, recording: Recording | None, corrections: Corrections | None) -> None:
+        """Show a recording's faces where it has any. The corrections are `None` until known."""
+        self._corrections = corrections
+        if self.pipeline is not None:
+            self.pipeline.use_recording(recording, corrections or NO_CORRECTIONS)
+
     def open(self, text: str, box: Box | None = None, rate: float | None = None) -> None:
         """Switch to a source. If it cannot be opened, the old one plays on."""
         chosen, model = self._session.preferences, self._session.model
@@ -84,16 +108,24 @@ class Player(QObject):
         self._excuse = reason
         self.open(DEMO)
 
+    def seek(self, index: int, *, pause: bool = False) -> None:
+        """Go to a frame of a file."""
+        if isinstance(playback := self.source, Playback):
+            playback.paused |= pause
+            playback.seek(index)
+
     def request(self, choice: Choice) -> None:
         """Have the tracker follow what the user chose."""
         if self.pipeline is not None:
+            self._choice = choice
             self.pipeline.request(choice)
 
     def set_neutral(self) -> None:
         """Take the present face and pose as neutral."""
-        if self.pipeline is not None:
+        if self.pipeline is not None and self._result is not None:
             self.pipeline.set_neutral()
             self._session.said.emit("This face and pose are now neutral")
+            self.took_neutral.emit(self._result.frame.index)
 
     def move_wipe(self, share: float) -> None:
         """Move the wipe in every view."""
@@ -130,7 +162,8 @@ class Player(QObject):
                 self._arrived.emit()
             history.add(result)
 
-        self.spec, self._result = spec, None
+        self.spec, self.box, self._result = spec, box, None
+        self._corrections, self._choice = NO_CORRECTIONS, None
         self.pipeline = Pipeline(
             source,
             session.model,
@@ -142,7 +175,7 @@ class Player(QObject):
         )
         self._use_effect()
         if box is not None:
-            self.request(InBox(box))
+            self.pipeline.request(InBox(box))
         self._running[self.pipeline] = stack = ExitStack()
         stack.enter_context(self.pipeline)
         self.opened.emit()
@@ -159,8 +192,10 @@ class Player(QObject):
         with self._lock:
             newest, self._newest = self._newest, None
         if newest and newest[0] is self.source and newest[1].model is self._session.model:
-            self._result = newest[1]
+            before, self._result = self._result and self._result.subject, newest[1]
             self.advanced.emit(self._result)
+            if self._choice and (chosen := self._result.subject) and chosen is not before:
+                self.chose.emit(self._choice, chosen)
 
     def _configure(self) -> None:
         if self.pipeline is not None:

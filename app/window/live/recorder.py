@@ -90,7 +90,7 @@ class Recorder(QObject):
                 "A camera has no end to export to. Record it instead.",
             )
             require(not self._exporting.running, "An export is running already.")
-            session, spec, result = self._session, self._player.spec, self._player.result
+            session, spec = self._session, self._player.spec
             suggestion = f"{Path(spec.text).stem}-tracked{kind}"
             if path := session.ask_save(self._parent, "Export every frame to", suggestion):
                 chosen = session.preferences
@@ -100,7 +100,8 @@ class Recorder(QObject):
                     chosen.tracking,
                     (self._claimed(kind, path),),
                     OverlayDrawing(chosen.layers, chosen.opacity),
-                    subject=result.subject if result else None,
+                    box=self._player.box,
+                    corrections=self._player.corrections,
                 )
                 self._export_path = path
                 self._exporting.start(run_export, export, self._exported)

@@ -6,17 +6,11 @@ from PySide6.QtWidgets import QSlider, QWidget
 from ....core.media.camera import Camera
 from ....core.media.playback import Playback
 from ....core.media.sources import SourceKind
-from ..controls import button, label, row
+from ...drawing.timeline import clock
+from ..controls import STRETCH, button, label, row
 from .player import Player
 
 MAX_NAME = 40
-
-
-def clock(seconds: float) -> str:
-    """`m:ss.t`, or `h:mm:ss.t` from an hour on."""
-    minutes, tenths = divmod(round(10 * seconds), 600)
-    hours = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
-    return f"{hours}:{tenths / 10:04.1f}"
 
 
 class Transport(QWidget):
@@ -32,13 +26,22 @@ class Transport(QWidget):
         self._slider = QSlider(Qt.Orientation.Horizontal)
         self._slider.setAccessibleName("Position")
         self._slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._slider.valueChanged.connect(self._seek)
+        self._slider.valueChanged.connect(player.seek)
         self._name, self._position = label(), label(name="note")
         self._position.setMinimumWidth(100)
         self._position.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._seeking = (self._play, back, forward, self._slider)
         self.setLayout(
-            row(self._play, back, forward, self._name, (self._slider, 1), self._position, spacing=6)
+            row(
+                self._play,
+                back,
+                forward,
+                self._name,
+                (self._slider, 100),
+                STRETCH,
+                self._position,
+                spacing=6,
+            )
         )
         player.opened.connect(self.refresh)
 
@@ -46,6 +49,10 @@ class Transport(QWidget):
     def _playback(self) -> Playback | None:
         source = self._player.source
         return source if isinstance(source, Playback) else None
+
+    def show_slider(self, shown: bool) -> None:
+        """A timeline does its work, where there is one."""
+        self._slider.setVisible(shown)
 
     def refresh(self) -> None:
         """Show where the source stands."""
@@ -83,10 +90,5 @@ class Transport(QWidget):
             self.refresh()
 
     def _step(self, frames: int) -> None:
-        if (playback := self._playback) and (result := self._player.result):
-            playback.paused = True
-            playback.seek(result.frame.index + frames)
-
-    def _seek(self, index: int) -> None:
-        if playback := self._playback:
-            playback.seek(index)
+        if result := self._player.result:
+            self._player.seek(result.frame.index + frames, pause=True)

@@ -4,7 +4,7 @@ import time
 from collections import deque
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QColor
 
 from ....core.fitting.methods import Method
@@ -21,8 +21,10 @@ from ...overlays import View
 from ..controls import shortcut
 from ..session import Session
 from .learning import FaceLearner
+from .pinned_points import PinnedPoints
 from .player import Player
 from .recorder import CSV, VIDEO, Recorder
+from .review import Review
 from .sending import Sending
 from .stage_view import StageView
 
@@ -32,7 +34,12 @@ WIPE_STEP = 0.02
 
 
 class VideoView(StageView):
-    """A click chooses a face. A drag draws a box to start from, or moves the wipe."""
+    """A click chooses a face. A drag draws a box to start from, or moves the wipe.
+
+    In a video, the first face's points can be dragged instead.
+    """
+
+    dragging_changed = Signal()
 
     def __init__(
         self,
@@ -41,9 +48,12 @@ class VideoView(StageView):
         recorder: Recorder,
         learner: FaceLearner,
         sending: Sending,
+        review: Review,
     ) -> None:
         super().__init__(session, player, zoomable=True)
         self._recorder, self._learner, self._sending = recorder, learner, sending
+        self._review, self._pins = review, PinnedPoints(session, player, review)
+        self.is_dragging_points = False
         self._band: list[Points] = []
         self.painted: deque[tuple[float, float, float]] = deque(maxlen=120)
         """For recent frames: when each was painted, how long that took, and its age by then."""
@@ -51,14 +61,27 @@ class VideoView(StageView):
         self.setAccessibleName("Video")
         shortcut(self, "N", lambda: player.request(NextToTheRight()), "Track the next face")
         shortcut(self, "G", self._start_in_the_middle, "Start on what fills two thirds of the view")
-        for signal in (recorder.changed, learner.changed, sending.changed):
+        for signal in (recorder.changed, learner.changed, sending.changed, review.changed):
             signal.connect(self.refresh)
+        player.opened.connect(lambda: self.drag_points(False))
+
+    def drag_points(self, wanted: bool) -> None:
+        """Pause and show points that can be dragged, or go back to drawing boxes."""
+        self.is_dragging_points = wanted
+        if wanted and (result := self.player.result):
+            self.player.seek(result.frame.index, pause=True)
+        self.dragging_changed.emit()
+        self.update()
 
     def paint(self, sketch: Sketch) -> None:
         if (result := self.player.result) is None:
             return
         began = time.perf_counter()
-        super().paint(sketch)
+        if self.is_dragging_points:  # the model's face would hide what the points must lie on
+            sketch.picture(result.frame.image)
+            self._pins.draw(sketch)
+        else:
+            super().paint(sketch)
         if len(self._band) == 2:
             sketch.outline(Box.around(np.array(self._band)).corners, YELLOW, dashed=True)
         sketch.badges(10, self._badges(result))
@@ -74,7 +97,13 @@ class VideoView(StageView):
         else:
             confidences = "  ".join(f"{face.confidence:.2f}" for face in result.faces[:4])
             state = f"● {result.state.capitalize()}  {confidences}".strip()
-            badges = {state: _STATE_COLOURS[result.state]}
+            badges = (
+                {"Excluded": WHITE} if result.is_excluded else {state: _STATE_COLOURS[result.state]}
+            )
+            if (recording := self._review.recording) and not recording.covers(result.frame.index):
+                badges["Preview: the timeline has not got here yet"] = WHITE
+            elif any(face.measures["corrected"] for face in result.faces):
+                badges["Corrected"] = YELLOW
             if result.frame.synthetic or result.has_effect:
                 badges[SYNTHETIC] = WHITE
         if self._recorder.is_recording(CSV) or self._recorder.is_recording(VIDEO):
@@ -91,10 +120,15 @@ class VideoView(StageView):
         sketch.painter.fillRect(bar, QColor(SKY))
 
     def pressed(self, at: Points) -> None:
+        points = self._pins.points if self.is_dragging_points else None
+        self._pins.grab(None if points is None else self.nearest(points, at))
         self._band = [at]
 
     def dragged(self, at: Points) -> None:
-        if self.view == View.WIPE:
+        if self._pins.grabbed is not None:
+            self._pins.move(at)
+            self.update()
+        elif self.view == View.WIPE:
             self._band = []
             self.player.move_wipe(self.viewport.to_surface(at)[0] / self.width())
         else:
@@ -106,9 +140,11 @@ class VideoView(StageView):
 
     def released(self, at: Points, *, click: bool) -> None:
         box, self._band = Box.around(np.array([*self._band, at])), []
-        if click:
+        if self._pins.grabbed is not None:
+            self._pins.release()
+        elif click and not self.is_dragging_points:
             self.player.request(AtPoint(*at))
-        elif min(box.width, box.height) >= MIN_BOX:
+        elif not click and min(box.width, box.height) >= MIN_BOX:
             self.player.request(InBox(box))
         self.update()
 

@@ -18,8 +18,10 @@ from .learned_dialog import LearnedDialog
 from .learning import FaceLearner
 from .panel import Panel
 from .player import Player
+from .plots import Plots
 from .recorder import Recorder
-from .rolling_plots import RollingPlots
+from .review import Review
+from .review_bar import ReviewBar
 from .sending import Sending, SendingControls
 from .stage_view import OutputWindow
 from .transport import Transport
@@ -42,12 +44,16 @@ class LiveWorkspace(QWidget):
         self.recorder = Recorder(session, self.player, self)
         self.learner = FaceLearner(session, self.player, may_discard_model)
         self.sending = Sending(session, self.player)
-        self.video = VideoView(session, self.player, self.recorder, self.learner, self.sending)
+        self.review = Review(session, self.player)
+        self.video = VideoView(
+            session, self.player, self.recorder, self.learner, self.sending, self.review
+        )
+        self.review_bar = ReviewBar(session, self.player, self.review, self.video)
         self.face_panel = FacePanel(session, self.player)
         self.sending_controls = SendingControls(session, self.sending)
         self._transport = Transport(self.player)
         self._textures = TextureViews(session, brief=True)
-        self._plots = RollingPlots(session)
+        self._plots = Plots(session)
         self.panel = Panel(
             session,
             self.recorder,
@@ -57,7 +63,7 @@ class LiveWorkspace(QWidget):
             self.player.set_neutral,
             self.inspection_wanted.emit,
         )
-        self._below = holder(column(self._transport, self._plots))
+        self._below = holder(column(self._transport, self.review_bar, self._plots))
         self.output = OutputWindow(session, self.player)
         self._layouts = [row((self.video, 1), self.face_panel)]
         self._layouts.append(column((self._layouts[-1], 1), self._below))
@@ -73,6 +79,7 @@ class LiveWorkspace(QWidget):
         self.player.advanced.connect(self._advance)
         self.player.opened.connect(self._plots.clear)
         self.player.opened.connect(lambda: self._stages.clear())
+        self.review.changed.connect(lambda: self._transport.show_slider(not self.review.is_active))
         self.learner.learned.connect(self._show_learned)
         for signal in (
             session.preferences_changed,
@@ -101,20 +108,26 @@ class LiveWorkspace(QWidget):
         self.output.close()
         self.sending.stop_all()
         summaries = self.recorder.close()
+        self.review.close()
         self.player.close()
         return summaries
 
     def _advance(self, result: Result) -> None:
-        self._plots.add(result)
+        if self._plots.isVisible() and not self.review.is_active:
+            self._plots.add(result)
         self._stages.append(result.milliseconds)
 
     def _tick(self) -> None:
         """What need not keep up with the frames."""
         if self.isVisible():
             self._transport.refresh()
-        if self._plots.isVisible():
+        recording, source, result = self.review.recording, self.player.source, self.player.result
+        if self._plots.isVisible() and recording and source and result:
+            span = self.review_bar.timeline.span
+            self._plots.redraw_span(recording.timeline, span, result.frame.index, source.rate)
+        elif self._plots.isVisible():
             self._plots.redraw()
-        if self._textures.isVisible() and (result := self.player.result):
+        if self._textures.isVisible() and result:
             self._textures.show_pictures(result.syntheses[0].pictures if result.syntheses else None)
         now = time.perf_counter()
         if self._stages and now - self._timed_at > TIMING_SECONDS:

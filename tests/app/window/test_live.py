@@ -228,23 +228,6 @@ def test_a_key_starts_on_what_fills_the_view(open_window, model, tmp_path, until
     until(lambda: error(model, window.live.player.result.faces[0].points, truths[1]) < 10)
 
 
-def test_an_export_holds_the_person_who_was_clicked(open_window, data, tmp_path, until, answer):
-    window = open_window(data / "videos/three-people.avi")
-    player = window.live.player
-    player.source.paused = True
-    player.source.seek(400)
-    until(lambda: player.result.frame.index == 400)
-    click(window.live.video, (400, 240))
-    until(lambda: player.result.subject)
-    answer(tmp_path / "a.csv")
-    press(window, "Ctrl+E")
-    until(lambda: "Wrote 702 frames" in window.message.text())
-    rows = np.genfromtxt(tmp_path / "a.csv", delimiter=",", names=True)
-    rows = rows[rows["success"] == 1]
-    assert len(rows) > 600 and set(rows["face_id"]) == {0}
-    assert (rows["y_8"] - rows["y_27"]).min() > 70 and rows["y_30"].min() > 190  # he sits in front
-
-
 def test_a_banner_goes_with_its_cause(open_window, clip, tmp_path, until):
     window = open_window()
     for cause in ("No camera", "no such file"):

@@ -4,7 +4,7 @@ import pytest
 from acting import drag, pixels, press
 from generated import face_scene
 
-from facefit.app.window.live.transport import clock
+from facefit.app.drawing.timeline import clock
 from facefit.core.geometry.pose import Pose
 
 RED = (0, 0, 255)

@@ -1,0 +1,217 @@
+"""Tracking the whole of the open video in the background, and keeping the user's corrections."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from ....core.pipeline.export import Export, ExportReport, run_export
+from ....core.review.corrections import NO_CORRECTIONS, Corrections
+from ....core.review.corrections_file import MAX_CORRECTIONS, CorrectionsFile
+from ....core.review.guide import Guide
+from ....core.review.recording import Recording, RecordingOutput
+from ....core.support.errors import FacefitError
+from ....core.support.limits import MAX_REVIEWED_FRAMES
+from ....core.support.monitor import Monitor
+from ....core.tracking.choice import Choice, InBox, Restart, Subject
+from ...export_drawing import OverlayDrawing
+from ..session import Session, Topic
+from ..tasks import Task
+from .player import Player
+
+SETTLE_MILLISECONDS = 250
+"""A slider that is being dragged does not start the tracking again at each step."""
+WATCH_MILLISECONDS = 120
+
+
+class Review(QObject):
+    """While a video is open, `recording` fills with what an export of it would write."""
+
+    changed = Signal()
+    """The video or its corrections have."""
+    progressed = Signal()
+
+    def __init__(self, session: Session, player: Player) -> None:
+        super().__init__(player)
+        self._session, self._player = session, player
+        self.recording: Recording | None = None
+        self.earlier: Recording | None = None
+        """The recording before, until the new one is whole."""
+        self.stage = ""
+        """What is being done, if anything."""
+        self._file: CorrectionsFile | None = None
+        self._states, self._position = [NO_CORRECTIONS], 0
+        self._guide: Guide | None = None
+        self._shown_to = 0
+        self._disk = ThreadPoolExecutor(1, "corrections")  # so that saves keep their order
+        self._reading, self._tracking = Task(self, self._refused), Task(self, session.warn)
+        self._settling = QTimer(self, singleShot=True, interval=SETTLE_MILLISECONDS)
+        self._settling.timeout.connect(self._track)
+        self._watch = QTimer(self, interval=WATCH_MILLISECONDS)
+        self._watch.timeout.connect(self._look)
+        self._tracking.ended.connect(self._look)
+        player.opened.connect(self._open)
+        player.chose.connect(self._take_choice)
+        player.took_neutral.connect(
+            lambda index: self.correct(replace(self.corrections, neutral=index))
+        )
+        session.preferences_changed.connect(self._outdate)
+        session.model_changed.connect(self._use_model)
+
+    @property
+    def is_active(self) -> bool:
+        """Whether the source is a video that can be corrected."""
+        return self.recording is not None
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every frame has been tracked."""
+        return self.is_active and not (self._tracking.running or self._settling.isActive())
+
+    @property
+    def corrections(self) -> Corrections:
+        """As they stand."""
+        return self._states[self._position]
+
+    def correct(self, corrections: Corrections) -> None:
+        """Make a change that can be undone."""
+        if len(corrections.restarts) + len(corrections.exclusions) > MAX_CORRECTIONS:
+            self._session.warn(f"A video takes at most {MAX_CORRECTIONS:,} corrections.")
+        elif self.is_active and corrections != self.corrections:
+            self._states[self._position + 1 :] = [corrections]
+            self.travel(1)
+
+    def can_travel(self, steps: int) -> bool:
+        """Whether there is anything to undo (-1) or redo (1)."""
+        return 0 <= self._position + steps < len(self._states)
+
+    def travel(self, steps: int) -> None:
+        """Undo or redo, and save the result."""
+        if self._file is None or not self.can_travel(steps):
+            return
+        before, self._position = self.corrections, self._position + steps
+        self._disk.submit(self._save, self._file, self.corrections)
+        if replace(before, exclusions=()) != replace(self.corrections, exclusions=()):
+            self._track()
+        self._show()
+
+    def close(self) -> None:
+        """Finish saving."""
+        self._settling.stop()
+        self._disk.shutdown()
+
+    def _open(self) -> None:
+        player, model = self._player, self._session.model
+        for running in (self._reading, self._tracking):
+            running.cancel()
+        self.recording = self.earlier = self._file = self._guide = None
+        self._states, self._position = [NO_CORRECTIONS], 0
+        self.changed.emit()
+        if player.source and (player.source.n_frames or 0) > MAX_REVIEWED_FRAMES:
+            self._session.said.emit(
+                f"A video of over {MAX_REVIEWED_FRAMES:,} frames gets no timeline."
+            )
+        elif player.spec.is_video:
+            file = self._file = CorrectionsFile(Path(player.spec.text))
+            player.use_recording(None, None)
+            self._reading.run(self._disk.submit(file.read, model).result, self._begin)
+
+    def _begin(self, corrections: Corrections) -> None:
+        self._states, self._position = [corrections], 0
+        if corrections and self._file:
+            self._session.said.emit(f"Using {self._file.path.name}: {corrections}")
+        self._track()
+
+    def _refused(self, reason: str) -> None:
+        self._session.warn(f"{reason}. The video is shown without them.", Topic.SOURCE)
+        self._begin(NO_CORRECTIONS)
+
+    def _save(
+        self, file: CorrectionsFile, corrections: Corrections
+    ) -> None:  # on the disk's thread
+        try:
+            file.write(corrections)
+        except (FacefitError, OSError) as error:
+            self._session.warn(
+                f"The corrections last only while this video is open: {error}", Topic.FILES
+            )
+        else:
+            self._session.wrote(
+                f"Saved in {file.path}: {corrections}" if corrections else "No corrections are left"
+            )
+
+    def _take_choice(self, choice: Choice, chosen: Subject) -> None:
+        if isinstance(choice, InBox):
+            self.correct(self.corrections.restarted(Restart(chosen.index, chosen.pose)))
+        else:
+            self.correct(replace(self.corrections, subject=chosen))
+
+    def _use_model(self) -> None:
+        if self.recording is None or self._session.model.aam is not self.recording.model.aam:
+            self._open()
+        else:  # it has only learned a face
+            self._track()
+
+    def _outdate(self) -> None:
+        if self.recording and self.recording.settings != self._session.preferences.tracking:
+            self._guide = None
+            self._settling.start()
+
+    def _track(self) -> None:
+        player, model, settings = (
+            self._player,
+            self._session.model,
+            self._session.preferences.tracking,
+        )
+        if self._file is None or player.source is None:
+            return
+        self._settling.stop()
+        self.earlier = self.earlier or self.recording
+        recording = self.recording = Recording(model, settings, player.source.n_frames or 0)
+        # An exclusion changes no fit, so it is applied as frames are shown.
+        corrections, guide = replace(self.corrections, exclusions=()), self._guide
+        outputs = (RecordingOutput(recording),)
+        export = Export(
+            player.spec, model, settings, outputs, OverlayDrawing(()), player.box, corrections
+        )
+
+        def work() -> Iterator[Guide | ExportReport]:
+            monitor = Monitor(self._progress, cancelled=Task.cancellation())
+            yield (traced := export.traced(monitor, guide))
+            yield run_export(replace(export, guide=traced), monitor)
+
+        self._tracking.stream(work, self._take)
+        self._shown_to, self.stage = 0, "Tracking"
+        self._watch.start()
+        self._show()
+
+    def _progress(self, stage: str, done: float) -> None:  # on the task's thread
+        self.stage = f"{stage}… {done:.0%}"
+
+    def _take(self, item: Guide | ExportReport) -> None:
+        if isinstance(item, Guide):
+            self._guide = item
+            return
+        self.earlier = None
+        if item.problems:
+            self._session.warn(". ".join(item.problems[:3]), Topic.SOURCE)
+
+    def _look(self) -> None:
+        """Show a paused frame again once the recording has reached it."""
+        if not self._tracking.running:
+            self._watch.stop()
+            self.stage = ""
+        result, n_done = (
+            self._player.result,
+            self.recording.timeline.n_done if self.recording else 0,
+        )
+        if result and self._shown_to <= result.frame.index < n_done:
+            self._player.use_recording(self.recording, self.corrections)
+        self._shown_to = n_done
+        self.progressed.emit()
+
+    def _show(self) -> None:
+        self._player.use_recording(self.recording, self.corrections)
+        self.changed.emit()
