@@ -8,7 +8,7 @@ import numpy as np
 from ..geometry.pyramid import Pyramid
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array
-from .level import Level, Predictor, observe
+from .level import Level, Predictor
 from .network import N_CUES
 from .trace import Fit
 from .views import make_state
@@ -42,9 +42,7 @@ class ConfidenceModel:
     def assess(self, pyramid: Pyramid, fit: Fit) -> Assessment:
         """Judge a fit by the picture under it."""
         state = make_state(fit.pose, fit.params)
-        outputs, cues = self._predictor.respond(
-            observe(self._predictor.view, pyramid, state), state
-        )
+        outputs, cues = self._predictor.respond(self._predictor.observe(pyramid, state), state)
         hidden = None if self._cues is None else cues.take(self._cues)
         if hidden is not None:
             hidden.setflags(write=False)
@@ -52,5 +50,5 @@ class ConfidenceModel:
 
     def describe(self, pyramid: Pyramid, fit: Fit) -> Array:
         """How the regions of a fit differ from the usual. It tells faces in one scene apart."""
-        features = observe(self._predictor.view, pyramid, make_state(fit.pose, fit.params))
+        features = self._predictor.observe(pyramid, make_state(fit.pose, fit.params))
         return np.asarray(features - self._predictor.level.mean_features)

@@ -8,7 +8,7 @@ from ..geometry.pyramid import Pyramid
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array
 from .features import GRID, N_CHANNELS, RADIUS, describe
-from .level import Predictor, observe
+from .level import Predictor
 from .network import N_CUES
 from .trace import ExpertEvidence, FeatureEvidence
 from .views import N_POSE, directions, pose_of
@@ -30,7 +30,7 @@ def explain(
     grey = canvas.astype(np.uint8)
 
     if level.layout.triangles is not None:
-        features = describe(canvas, centres)
+        features = describe(canvas, centres, predictor.level.layout.softening)
         cells = (-1, GRID, GRID, N_CHANNELS)
         shares = _contributions(shape, predictor, features, state)
         return FeatureEvidence(
@@ -46,7 +46,7 @@ def explain(
     def proposals(offset: complex) -> Array:
         shifted = state.copy()
         shifted[2:N_POSE] += offset.real, offset.imag
-        _, inputs = predictor.respond(observe(predictor.view, pyramid, shifted), shifted)
+        _, inputs = predictor.respond(predictor.observe(pyramid, shifted), shifted)
         moves = inputs[: len(landmarks) * N_CUES].reshape(-1, N_CUES)[:, :2] * level.move_unit
         return as_points(as_complex(origins) + offset + as_complex(moves) * pose.factor)
 

@@ -96,8 +96,13 @@ def integrate(canvas: Array) -> Array:
 
 
 @kernel
-def pool(sums: Array, centres: Points) -> Array:
-    """The normalised cells around each of `centres`, `(n_centres, N_FEATURES)`."""
+def pool(sums: Array, centres: Points, softening: float) -> Array:
+    """The normalised cells around each of `centres`, `(n_centres, N_FEATURES)`.
+
+    Each is the root of its share of the region's gradient, plus `softening`. A root is steepest
+    at 0, where a cell holds only noise, so softening makes a fit steadier.
+    """
+    boost = 1 + 2 * N_FEATURES * softening  # so that they vary about as much as without it
     features = np.empty((len(centres), N_FEATURES), np.float32)
     corners = np.empty((GRID + 1, GRID + 1, N_CHANNELS), np.float32)
     height, width, _ = sums.shape
@@ -136,13 +141,13 @@ def pool(sums: Array, centres: Points) -> Array:
             )
             store(features, first + row * ROW, cells)
             strength += cells
-        gain = 1 / (total(strength) + FLOOR)
+        gain = boost / (total(strength) + FLOOR)
         for at in range(first, first + N_FEATURES, ROW):
-            store(features, at, sqrt(load(features, at, ROW) * gain))
+            store(features, at, sqrt(load(features, at, ROW) * gain + boost * softening))
     return features
 
 
 @kernel
-def describe(canvas: Array, centres: Points) -> Array:
+def describe(canvas: Array, centres: Points, softening: float) -> Array:
     """The features of the regions of a canvas."""
-    return pool(integrate(canvas), centres)
+    return pool(integrate(canvas), centres, softening)

@@ -20,9 +20,12 @@ class Layout:
     size: int
     landmarks: Array
     triangles: Array | None = None
+    softening: float = 0.0
+    """See `pool`."""
 
     def __post_init__(self) -> None:
         check_size(self.size)
+        require(0 <= self.softening <= 1, "a level's softening is out of range")
         check_array("a level's landmarks", self.landmarks, np.int64, None)
 
     def view(self, shape: ShapeModel) -> View:
@@ -49,11 +52,6 @@ class Level:
         check_array("the mean features", self.mean_features, np.float32, n_regions, N_FEATURES)
 
 
-def observe(view: View, pyramid: Pyramid, state: Array) -> Array:
-    """The features of each region, `(n_regions, N_FEATURES)`."""
-    return describe(*view.look(pyramid, state))
-
-
 class Predictor:
     """A level bound to a shape model, ready to run."""
 
@@ -62,10 +60,14 @@ class Predictor:
         self.level, self.view = level, level.layout.view(shape)
         self._sigmas, self._network = shape.spreads, level.network.arrays
 
+    def observe(self, pyramid: Pyramid, state: Array) -> Array:
+        """The features of each region, `(n_regions, N_FEATURES)`."""
+        return describe(*self.view.look(pyramid, state), self.level.layout.softening)
+
     def respond(self, features: Array, state: Array) -> tuple[Array, Array]:
         """See `evaluate`."""
         return evaluate(features, state, self._sigmas, self._network)
 
     def predict(self, pyramid: Pyramid, state: Array) -> Array:
         """The network's outputs for an object in a given state."""
-        return self.respond(observe(self.view, pyramid, state), state)[0]
+        return self.respond(self.observe(pyramid, state), state)[0]

@@ -116,6 +116,7 @@ class Layout(Stored):
     size: int
     landmarks: Array
     triangles: Array | None = None
+    softening: Number = 0.0
 
 
 class Level(Stored):

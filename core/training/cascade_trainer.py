@@ -13,12 +13,15 @@ from ..geometry.mesh import delaunay, spread
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array
 from .learner import WINDOW, Descent, Examples, Weights
+from .plan import LevelPlan
 from .variant_set import StartErrors, VariantSet
 
 OWN_SHARE = 0.5
 """This share of starts keeps mostly its own error. The rest mostly take another picture's, since
 a fit errs differently on a picture that it has not seen."""
 SOFTENING = 0.1
+NUDGE = 0.2
+"""The second start of a pair lies up to this share of the way to an unrelated one."""
 SHIFT_X = 2
 
 
@@ -49,14 +52,14 @@ class CascadeTrainer:
         """The levels so far, ready to run."""
         return [Predictor(self._shape, level) for level in self.levels]
 
-    def begin_level(self, size: int, n_regions: int, n_steps: int) -> None:
+    def begin_level(self, plan: LevelPlan, n_steps: int) -> None:
         """Make the next level the one that `train` works on."""
-        shape = self._shape
+        shape, size, self._steadiness = self._shape, plan.size, plan.steadiness
         triangles = (
             delaunay(np.vstack([shape.mean, ring(shape, size)])) if self._shape_free else None
         )
         self._layout, self._n_steps = (
-            Layout(size, spread(shape.mean, n_regions), triangles),
+            Layout(size, spread(shape.mean, plan.max_regions), triangles, plan.softening),
             n_steps,
         )
         self._descent: Descent | None = None
@@ -65,18 +68,33 @@ class CascadeTrainer:
         """Train the level on `variants` until a share of its steps is done. At 1 it is finished."""
         view, draw_states = self._layout.view(self._shape), self._state_source(variants)
 
+        paired = self._steadiness > 0
+
         def draw(count: int) -> Examples:
-            rows = self._rng.integers(len(variants), size=count)
+            rows = self._rng.integers(len(variants), size=count // (1 + paired))
             states = draw_states(rows)
+            if paired:  # as the next frame of a still scene gives it
+                nudged = states + NUDGE * self._rng.random((len(rows), 1)) * (
+                    draw_states(rows) - states
+                )
+                rows, states = rows.repeat(2), np.stack([states, nudged], 1).reshape(count, -1)
             moves = variants.corrections(rows, states).reshape(count, -1, 2)
-            return variants.examples(view, rows, states, np.dstack([moves, variants.weights[rows]]))
+            targets = np.dstack([moves, variants.weights[rows]])
+            return variants.examples(
+                view, rows, states, targets, self._layout.softening, self._rng if paired else None
+            )
 
         if self._descent is None:
             window = draw(WINDOW)
             # The network works in units of a typical miss.
             self._unit = float(np.median(np.linalg.norm(window.targets[..., :2], axis=2)))
             self._descent = Descent(
-                self._first_weights(self._layout), window, self._gradient, self._n_steps, self._rng
+                self._first_weights(self._layout),
+                window,
+                self._gradient,
+                self._n_steps,
+                self._rng,
+                paired=paired,
             )
         self._descent.run(draw, until, tick)
         if until == 1:
@@ -102,8 +120,13 @@ class CascadeTrainer:
         )
         misses = (outputs @ self._basis).reshape(wanted.shape) - wanted
         own_misses = moves - wanted[:, own].transpose(1, 0, 2)
+        slopes = _slope(misses) * weights
+        if self._steadiness:
+            apart = self._steadiness * _slope(misses[::2] - misses[1::2])
+            slopes[::2] += apart
+            slopes[1::2] -= apart
         return (
-            (_slope(misses) * weights).reshape(len(targets), -1) @ self._basis.T,
+            slopes.reshape(len(targets), -1) @ self._basis.T,
             _slope(own_misses) * weights[:, own].transpose(1, 0, 2),
         )
 

@@ -177,17 +177,29 @@ def slopes(
 
 
 class Descent:
-    """Trains `weights` in place for `n_steps` in all, on a `window` of recent examples."""
+    """Trains `weights` in place for `n_steps` in all, on a `window` of recent examples.
+
+    If they are `paired`, each even example and the next share a batch, and what is left out of it.
+    """
 
     def __init__(
-        self, weights: Weights, window: Examples, gradient: Gradient, n_steps: int, rng: Generator
+        self,
+        weights: Weights,
+        window: Examples,
+        gradient: Gradient,
+        n_steps: int,
+        rng: Generator,
+        *,
+        paired: bool = False,
     ) -> None:
+        self._copies = 2 if paired else 1
         self.weights, self.mean_features = weights, window.features.mean(0)
         self._window, self._gradient, self._n_steps, self._rng = window, gradient, n_steps, rng
         n_regions = len(self.mean_features)
         self._batch = np.full((n_regions, BATCH, N_FEATURES + N_HINTS + 1), _BIAS_INPUT, np.float32)
         self._moments = {name: np.zeros((2, a.size), np.float32) for name, a in weights.items()}
-        self._keep_cells = _dropout((n_regions * BATCH + WINDOW, _N_CELLS), CELL_DROPOUT, rng)
+        keep = _dropout(((n_regions * BATCH + WINDOW) // self._copies, _N_CELLS), CELL_DROPOUT, rng)
+        self._keep_cells = keep.repeat(self._copies, axis=0)
         self._step = 0
 
     def run(
@@ -205,11 +217,14 @@ class Descent:
 
     def _slopes(self) -> Weights:
         rng, window, n_regions = self._rng, self._window, len(self._batch)
-        rows = rng.integers(WINDOW, size=BATCH)
-        keep = self._keep_cells[rng.integers(WINDOW) :][: n_regions * BATCH]
+        copies = self._copies
+        rows = (
+            copies * rng.integers(WINDOW // copies, size=(BATCH // copies, 1)) + range(copies)
+        ).ravel()
+        keep = self._keep_cells[copies * rng.integers(WINDOW // copies) :][: n_regions * BATCH]
         keep = keep.reshape(n_regions, BATCH, _N_CELLS)
         _gather(window.features, window.params, rows, self.mean_features, keep, self._batch)
-        keep = _dropout((n_regions, BATCH, 1), REGION_DROPOUT, rng)
+        keep = _dropout((n_regions, BATCH // copies, 1), REGION_DROPOUT, rng).repeat(copies, axis=1)
         return slopes(
             self.weights,
             self._batch,

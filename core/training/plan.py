@@ -22,14 +22,18 @@ class LevelPlan(NamedTuple):
     """The coarse levels have most to learn from a set with many views, and cost least."""
     sharpness: float
     """A picture is drawn in proportion to its object's size to this power."""
+    steadiness: float = 0.0
+    """How much the distance between the fits of two noisy copies counts, beside their errors."""
+    softening: float = 0.0
+    """See `pool`."""
 
 
 LEVELS = (
     LevelPlan(32, 20, 2, 1.0),
     LevelPlan(48, 34, 2, 1.0),
     LevelPlan(72, 72, 1, 1.6),
-    LevelPlan(104, 72, 1, 2.5),
-    LevelPlan(128, 72, 1, 2.5),
+    LevelPlan(104, 72, 1, 2.5, 1.0, 0.008),
+    LevelPlan(128, 72, 1, 2.5, 1.1, 0.008),
 )
 
 

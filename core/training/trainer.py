@@ -199,7 +199,7 @@ class _Training:
                 self._set.samples, lean = registered(self._set.samples, self._shape, coarse)
             effort = level.effort if self._set.has_views else 1
             for trainer in (aam, asm):
-                trainer.begin_level(level.size, level.max_regions, round(plan.n_steps * effort))
+                trainer.begin_level(level, round(plan.n_steps * effort))
             for done in range(1, plan.n_rounds + 1):
                 varied = self._variants(level.sharpness)
                 jobs = [partial(t.train, varied, done / plan.n_rounds) for t in (aam, asm)]

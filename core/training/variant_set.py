@@ -7,7 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from ..fitting.cascade import LIMIT, advance
-from ..fitting.level import Predictor, observe
+from ..fitting.features import describe
+from ..fitting.level import Predictor
 from ..fitting.network import MAX_MODES
 from ..fitting.views import N_POSE, View
 from ..geometry.pose import as_complex, as_points
@@ -22,8 +23,17 @@ DRIFT = (0.09, 0.16, 0.09, 0.09)
 DETECTED_SHARE = 0.5
 TURNED_SHARE = 0.6
 """Of the starts, this share is turned about as the object is, as in a running track."""
+CAMERA_NOISE = (1.0, 4.0)
+"""The range of its standard deviation, in grey levels."""
+_NOISE = np.random.default_rng(0).standard_normal(1 << 19, np.float32)
 LABEL_WEIGHTS = np.array([0.1, 0.1, 0.7, 1.0, 1.0], np.float32)
 """How much a point with each `Label` counts."""
+
+
+def _noisy(canvas: Array, rng: Generator) -> Array:
+    first = rng.integers(len(_NOISE) - canvas.size)
+    grain = _NOISE[first : first + canvas.size].reshape(canvas.shape)
+    return np.asarray(canvas + np.float32(rng.uniform(*CAMERA_NOISE)) * grain)
 
 
 def _halves(states: Array) -> tuple[Array, Array]:
@@ -134,11 +144,20 @@ class VariantSet:
                 )
         return fitted
 
-    def examples(self, view: View, rows: Array, states: Array, targets: Array) -> Examples:
-        """What a level sees in these states."""
+    def examples(
+        self,
+        view: View,
+        rows: Array,
+        states: Array,
+        targets: Array,
+        softening: float = 0.0,
+        noise: Generator | None = None,
+    ) -> Examples:
+        """What a level sees in these states. With `noise`, every second one has more of that."""
+        looks = (view.look(self.pyramids[r], s) for r, s in zip(rows.tolist(), states, strict=True))
         features = [
-            observe(view, self.pyramids[row], state)
-            for row, state in zip(rows.tolist(), states, strict=True)
+            describe(_noisy(canvas, noise) if noise and k % 2 else canvas, centres, softening)
+            for k, (canvas, centres) in enumerate(looks)
         ]
         params = np.zeros((len(rows), MAX_MODES), np.float32)
         params[:, : self.shape.n_modes] = states[:, N_POSE:] / self.shape.spreads

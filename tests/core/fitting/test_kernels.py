@@ -24,8 +24,8 @@ def test_sample_is_bilinear(seed):
     assert np.allclose(features.sample(image, positions, 16, 4).ravel(), expected, atol=1e-2)
 
 
-@given(seeds)
-def test_features_are_pooled_orientation_channels(seed):
+@given(seeds, st.sampled_from([0.0, 0.01]))
+def test_features_are_pooled_orientation_channels(seed, softening):
     rng = np.random.default_rng(seed)
     canvas, centre = rng.uniform(0, 255, (40, 48)).astype(np.float32), rng.uniform(12, 26, 2)
     gradient = 2 * (np.gradient(canvas, axis=1) + 1j * np.gradient(canvas, axis=0))[..., None]
@@ -43,8 +43,9 @@ def test_features_are_pooled_orientation_channels(seed):
     cells = np.einsum(
         "ry,cx,yxk->rck", coverage(centre[1], 40, 1), coverage(centre[0], 48, 0), channels
     )
-    found = features.pool(features.integrate(canvas), centre[None])[0]
-    assert np.allclose(found**2, cells.ravel() / (cells.sum() + features.FLOOR), atol=1e-5)
+    found = features.pool(features.integrate(canvas), centre[None], softening)[0]
+    shares = cells.ravel() / (cells.sum() + features.FLOOR)
+    assert np.allclose(found**2, (shares + softening) * (1 + 256 * softening), atol=4e-5)
 
 
 @given(seeds)
