@@ -1,8 +1,12 @@
-"""The time of one tracking call, on one core, with each system taking its turn in each round."""
+"""The time of one tracking call, on one core, with each system taking its turn in each round.
+
+With `NUMBA_CPU_NAME=haswell`, and `NUMBA_CPU_FEATURES` empty, the kernels are compiled for AVX2.
+"""
 
 import os
 import time
 from contextlib import contextmanager
+from functools import partial
 
 import cv2
 import numpy as np
@@ -11,14 +15,13 @@ from rivals import STOCK_PREDICTOR, ask
 
 from facefit.core import HogDetector, Tracker
 from facefit.core.fitting.methods import Method
+from facefit.core.measures import MEASURES
 
-N_ROUNDS = 3
+N_ROUNDS = 5
 WARM_UP = 5
-MEDIAPIPE, PREDICTOR, DETECTOR = (
-    "MediaPipe Face Mesh",
-    "dlib, predictor alone",
-    "dlib, detector and predictor",
-)
+MEDIAPIPE, WITH_IRISES = "MediaPipe Face Mesh", "MediaPipe with irises"
+PREDICTOR = "dlib, predictor alone"
+EVERY_MEASURE = [measure.name for measure in MEASURES]
 
 
 @contextmanager
@@ -35,47 +38,86 @@ def one_core():
     cv2.setNumThreads(-1)
 
 
-def seconds_of(model, method, frames, n_faces=1, prepare=lambda frame: frame, **options):
-    """The times of the frames in which every face was tracked."""
+def seconds_of(model, method, frames, n_faces=1, prepare=lambda frame: frame, read=(), **options):
+    """The times of the frames in which every face was tracked, and the measures in `read` read."""
     tracker, seconds = Tracker(model, method, n_faces, **options), []
     for index, frame in enumerate(list(map(prepare, frames))):
         began = time.perf_counter()
         faces = tracker.update(frame, index / 15)
+        for face in faces:
+            for name in read:
+                getattr(face, name)
         seconds += [time.perf_counter() - began] * (len(faces) == n_faces)
     return seconds
 
 
-def against_peers(model, clip, methods=FAST):
-    frames = np.array([frame.image for frame in frames_of(clip)])
-    times = {name: [] for name in (*methods, MEDIAPIPE, PREDICTOR, DETECTOR)}
+def mediapipe_seconds(task, frames, *, found=True, **options):
+    if not (answer := ask("mediapipe", task, frames=frames, **options)):
+        return []
+    return answer["seconds"][np.isfinite(answer["points"][:, 0, 0]) == found]
+
+
+def table(turns, typical=np.median):
+    """`turns` gives, by name, a function that times one round. Ratios are within each round."""
     with one_core():
-        for _ in range(N_ROUNDS):
-            for method in methods:
-                times[method].extend(seconds_of(model, method, frames)[WARM_UP:])
-            if found := ask("mediapipe", "video", frames=frames):
-                times[MEDIAPIPE].extend(
-                    found["seconds"][np.isfinite(found["points"][:, 0, 0])][WARM_UP:]
-                )
-            if found := ask("dlib", "video", frames=frames, stock=str(STOCK_PREDICTOR)):
-                times[PREDICTOR].extend(found["seconds"][WARM_UP:])
-                times[DETECTOR].extend(found["with_detector"][WARM_UP:])
+        rounds = [{name: turn()[WARM_UP:] for name, turn in turns.items()} for _ in range(N_ROUNDS)]
     rows = {}
-    for name, seconds in times.items():
-        ms = 1000 * np.array(seconds)
+    for name in turns:
+        ms, peer = (
+            1000 * np.concatenate([r[name] for r in rounds]),
+            WITH_IRISES if "measure" in name else MEDIAPIPE,
+        )
         rows[name] = (
-            {
+            len(ms)
+            and {
                 "median (ms)": np.median(ms),
                 "mean": ms.mean(),
                 "99th percentile": np.quantile(ms, 0.99),
             }
-            if seconds
-            else None
-        )
-        for peer in (MEDIAPIPE, PREDICTOR) if seconds else ():
-            rows[name][f"of {peer}"] = (
-                np.median(seconds) / np.median(times[peer]) if times[peer] else None
-            )
+        ) or None
+        if len(ms) and len(rounds[0][peer]):
+            ratios = [typical(r[peer]) / typical(r[name]) for r in rounds]
+            rows[name]["times as fast as MediaPipe"] = np.median(ratios)
     return rows
+
+
+def against_peers(model, clip, methods=FAST):
+    frames = np.array([frame.image for frame in frames_of(clip)])
+
+    def dlib():
+        answer = ask("dlib", "video", frames=frames, stock=str(STOCK_PREDICTOR))
+        return answer["seconds"] if answer else []
+
+    turns = {method: partial(seconds_of, model, method, frames) for method in methods}
+    turns[MEDIAPIPE] = partial(mediapipe_seconds, "video", frames)
+    turns["aam, every measure read"] = partial(seconds_of, model, "aam", frames, read=EVERY_MEASURE)
+    turns[WITH_IRISES] = partial(mediapipe_seconds, "video", frames, irises=True)
+    return table(turns | {PREDICTOR: dlib})
+
+
+def without_a_face(model):
+    frames = list(frames_of("no-face.mp4"))
+
+    def ours():
+        tracker, times = Tracker(model), [time.perf_counter()]
+        for frame in frames:
+            tracker.update(frame.image, frame.timestamp)
+            times.append(time.perf_counter())
+        return np.diff(times)
+
+    theirs = partial(mediapipe_seconds, "video", [frame.image for frame in frames], found=False)
+    return table({"aam": ours, MEDIAPIPE: theirs}, np.mean)
+
+
+def from_nothing(model):
+    frames = [frame.image for frame in frames_of("webcam-backlit.wmv")][::4]
+
+    def first_face(frame):
+        began = time.perf_counter()
+        return [time.perf_counter() - began for _ in Tracker(model).update(frame, 0)]
+
+    ours = lambda: [seconds for frame in frames for seconds in first_face(frame)]  # noqa: E731
+    return table({"aam": ours, MEDIAPIPE: partial(mediapipe_seconds, "stills", frames)})
 
 
 def scaling(model):
@@ -120,4 +162,6 @@ def scaling(model):
 def tables(model):
     yield "Frame time, webcam-backlit.wmv", against_peers(model, "webcam-backlit.wmv", list(Method))
     yield "Frame time, webcam-fast-turns.wmv", against_peers(model, "webcam-fast-turns.wmv")
+    yield "Frame time, no-face.mp4", without_a_face(model)
+    yield "From nothing to a fitted face, 640×480", from_nothing(model)
     yield "Frame time (ms) by frame size and faces", scaling(model)

@@ -53,20 +53,14 @@ def stills(job):
 def video(job):
     """`seconds` is the predictor alone, on a grey frame with its box given."""
     detector, predictor = dlib.get_frontal_face_detector(), dlib.shape_predictor(str(job["stock"]))
-    greys, boxes, whole, alone = [], [], [], []
-    for frame in job["frames"]:
-        began = time.perf_counter()
-        grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
-        for box in list(detector(grey, 0))[:1]:
-            predictor(grey, box)
-            greys.append(grey)
-            boxes.append(box)
-        whole.append(time.perf_counter() - began)
-    for grey, box in zip(greys, boxes, strict=True):
+    greys = [cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY) for frame in job["frames"]]
+    seconds = []
+    boxed = [(grey, box) for grey in greys for box in list(detector(grey, 0))[:1]]
+    for grey, box in boxed:
         began = time.perf_counter()
         predictor(grey, box)
-        alone.append(time.perf_counter() - began)
-    return {"seconds": alone, "with_detector": whole}
+        seconds.append(time.perf_counter() - began)
+    return {"seconds": seconds}
 
 
 if __name__ == "__main__":

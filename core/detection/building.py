@@ -36,7 +36,7 @@ class _UsersDetector(Detector):
     def __init__(self, within: Pose, boxes: BoxDetector) -> None:
         self._within, self._boxes = within, boxes
 
-    def search(self, frame: Image, timestamp: float | None) -> Passes:
+    def search(self, frame: Image, timestamp: float | None, *, eager: bool = False) -> Passes:
         return self.search_still(frame)
 
     def search_still(self, image: Image) -> Passes:

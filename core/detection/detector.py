@@ -1,12 +1,15 @@
 """What finds the poses that fits start from. It only proposes: the model's confidence decides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol, TypeVar
 
 from ..geometry.box import Box
 from ..geometry.pose import Pose
 from ..support.arrays import Array, Image
+from ..support.lazy import Lazy
+
+_Found = TypeVar("_Found")
 
 
 class BoxDetector(Protocol):
@@ -36,10 +39,11 @@ class Detector(ABC):
     """Finds starts. Whatever needs one is handed the one that `build_detector` made."""
 
     @abstractmethod
-    def search(self, frame: Image, timestamp: float | None) -> Passes:
+    def search(self, frame: Image, timestamp: float | None, *, eager: bool = False) -> Passes:
         """Search a frame of a video, in every way if there is no `timestamp`.
 
-        With one, the rarer ways take turns. One that works in the background may answer late.
+        With one, it may search only what has changed, and only now and then unless it is `eager`.
+        One that works in the background may answer late.
         """
 
     @abstractmethod
@@ -49,6 +53,10 @@ class Detector(ABC):
     def search_harder(self, image: Image) -> Passes:
         """Search a picture in which nothing was found, in the other ways that there are."""
         return iter(())
+
+    def defer(self, work: Callable[[], _Found]) -> Callable[[], _Found | None]:
+        """A function that gives the result of work that searches, or `None` until that is done."""
+        return Lazy(work)
 
     @abstractmethod
     def search_thumbnail(

@@ -75,7 +75,7 @@ class Filters:
         import dlib
 
         height, width = image.shape[:2]
-        zoom = min(zoom, max_zoom(image))
+        zoom = min(zoom, max_zoom(image.shape))
         if min(width, height) * zoom < WINDOW / 2:
             return []
         scanned = resized(image[..., :3] if image.ndim == 3 else image, zoom)
@@ -93,9 +93,9 @@ class Filters:
         ]
 
 
-def max_zoom(image: Image) -> float:
-    """The most that an image is enlarged by for a scan."""
-    return min(MAX_ZOOM, math.sqrt(MAX_SCAN_PIXELS / (image.shape[0] * image.shape[1])))
+def max_zoom(shape: tuple[int, ...]) -> float:
+    """The most that an image of this shape is enlarged by for a scan."""
+    return min(MAX_ZOOM, math.sqrt(MAX_SCAN_PIXELS / (shape[0] * shape[1])))
 
 
 def resized(image: Image, zoom: float) -> Image:

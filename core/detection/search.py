@@ -1,8 +1,10 @@
 """The ways in which HOG filters search: upright, past the edge, in shade, rolled and smaller."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import cv2
 
@@ -11,6 +13,7 @@ from ..geometry.pose import Pose
 from ..geometry.pyramid import to_grey
 from ..model.model import SideView
 from ..support.arrays import Array, Image
+from .changes import Changes, pattern_of
 from .detector import Detection, Detector, Passes
 from .hog import MAX_SCAN_PIXELS, WINDOW, Filters, Proposal, max_zoom, resized
 from .sizes import MIN_SIZE, USUAL_SIZE
@@ -24,11 +27,22 @@ LARGE = 0.25
 BORDER = 0.2
 CONTRAST_LIMIT = 4.0
 ROLL = math.radians(40)
-TURN_SECONDS = 0.2
-"""In a video, one of the rarer ways of searching takes its turn this often."""
+LARGEST_FIRST, FIRST_THRESHOLD = 0.38, -0.8
+"""A first frame is scanned at this share of the usual zoom first, in a seventh of the time."""
+PERIOD = 0.18
+"""Seconds between searches of what has changed in a video."""
+RARE_SHARE, RARE_PIXELS = 0.35, 30_000
+"""The rarer ways may scan this share of the usual one's pixels, and that many more a second."""
+FORGET_SECONDS = 20.0
+"""The usual way searches the whole frame this often, whether it has changed or not."""
 _FRONT, _SIDES, _ALL = slice(1), slice(1, None), slice(None)
 
-Way = Callable[[], list[Detection]]
+
+class Way(NamedTuple):
+    """A way to search a grey picture, which it scans at `zoom`."""
+
+    search: Callable[[Image], list[Detection]]
+    zoom: float
 
 
 class HogSearch(Detector):
@@ -49,38 +63,97 @@ class HogSearch(Detector):
         self._filters = Filters([weights, *(view.detector for view in side_views)])
         self._views = [(within, None), *((v.detector_start, v.params) for v in side_views)]
         self._min_size, self._stills = min_size, stills
-        self._turn, self._turned_at = 0, -math.inf
+        self._shape: tuple[int, ...] = ()
+        self._ways: deque[tuple[Way, Changes]] = deque()
+        self._searched_at = self._forgot_at = -math.inf
+        self._credit, self._was_eager = 0.0, False
 
-    def search(self, frame: Image, timestamp: float | None) -> Passes:
+    def search(self, frame: Image, timestamp: float | None, *, eager: bool = False) -> Passes:
         if self._stills:
             yield from self.search_still(frame)
             yield from self.search_harder(frame)
             return
-        grey = to_grey(frame)
-        zoom = WINDOW / (max(self._min_size, USUAL_SIZE) * len(grey))
-        others = [*self._unusual(grey, zoom), *self._smaller(grey, zoom)]
+        if timestamp is None or frame.shape[:2] != self._shape:
+            self._begin(frame.shape[:2])
         if timestamp is None:
-            yield self._upright(grey, zoom, _ALL)
-            yield from (way() for way in others)
+            yield from self._search_every_way(to_grey(frame))
             return
-        yield self._upright(grey, zoom, _FRONT)
-        if not 0 < timestamp - self._turned_at < TURN_SECONDS:
-            if len(self._views) > 1:  # profiles are the commonest, and get every other turn
-                sides = partial(self._upright, grey, zoom, _SIDES)
-                others = [way for other in others for way in (sides, other)]
-            self._turn, self._turned_at = self._turn + 1, timestamp
-            yield others[(self._turn - 1) % len(others)]()
+        seconds, begins, self._was_eager = (
+            timestamp - self._searched_at,
+            eager > self._was_eager,
+            eager,
+        )
+        if 0 < seconds < PERIOD and not eager:
+            return
+        if begins or not 0 <= timestamp - self._forgot_at < FORGET_SECONDS:
+            self._forgot_at = timestamp
+            for _, changes in self._ways if begins else [self._ways[0]]:
+                changes.forget()
+        self._searched_at, pattern, usual = timestamp, pattern_of(frame), self._ways[0]
+        found, n_pixels = self._search_changes(frame, pattern, *usual)
+        self._credit = (
+            min(self._credit, 0) + RARE_SHARE * n_pixels + RARE_PIXELS * min(abs(seconds), 1)
+        )
+        yield found
+        for rare in list(self._ways)[1:]:  # each goes to the back once it has had its turn
+            if self._credit > 0:
+                self._ways.remove(rare)
+                self._ways.append(rare)
+                found, n_pixels = self._search_changes(frame, pattern, *rare)
+                self._credit -= n_pixels
+                yield found
+
+    def _usual_zoom(self, shape: tuple[int, ...]) -> float:
+        return WINDOW / (max(self._min_size, USUAL_SIZE) * shape[0])
+
+    def _begin(self, shape: tuple[int, ...]) -> None:
+        """List the ways for frames of a size, the usual one first."""
+        zoom = self._usual_zoom(shape)
+        plain = min(zoom, 1.0)  # enlarging a small video costs more than all else
+        upright = [self._way(plain, which) for which in (_FRONT, _SIDES)[: len(self._views)]]
+        ways = [*upright, *self._unusual(shape, zoom), *self._smaller(shape, plain)]
+        self._shape, self._searched_at, self._forgot_at = shape, -math.inf, -math.inf
+        self._ways = deque((way, Changes(shape, WINDOW / way.zoom)) for way in ways)
+
+    def _search_every_way(self, grey: Image) -> Passes:
+        zoom, (_, *others) = self._usual_zoom(grey.shape), self._ways
+        yield self._detections(
+            self._filters.scan(grey, LARGEST_FIRST * min(zoom, 1.0), FIRST_THRESHOLD, _FRONT)
+        )
+        yield self._upright(grey, zoom, _ALL)
+        for way, changes in others[len(self._views) > 1 :]:
+            if not (found := way.search(grey)):
+                changes.take(pattern_of(grey))
+            yield found
+
+    def _search_changes(
+        self, frame: Image, pattern: Array, way: Way, changes: Changes
+    ) -> tuple[list[Detection], float]:
+        """The detections, and how many pixels were scanned."""
+        found, n_pixels = [], 0.0
+        for region in changes.take(pattern):
+            rows, columns = region.slices(frame.shape)
+            shift, n_pixels = Pose(columns.start, rows.start), n_pixels + region.area * way.zoom**2
+            for box, start, params, sure in way.search(to_grey(frame[rows, columns])):
+                found.append(
+                    Detection(
+                        Box.around(shift.apply(box.corners)), shift.after(start), params, sure
+                    )
+                )
+                if sure:  # there may be no place for it yet
+                    changes.forget(found[-1].box)
+        return found, n_pixels
 
     def search_still(self, image: Image) -> Passes:
         yield self._upright(image, 1.0, _ALL)
-        if max_zoom(image) > 1:
+        if max_zoom(image.shape) > 1:
             yield self._upright(image, 2.0, _FRONT)
 
     def search_harder(self, image: Image) -> Passes:
         grey = to_grey(image)
-        if len(self._views) > 1 and max_zoom(image) > 1:
+        if len(self._views) > 1 and max_zoom(image.shape) > 1:
             yield self._upright(grey, 2.0, _SIDES)
-        yield from (way() for way in self._unusual(grey, math.inf))
+        yield from (way.search(grey) for way in self._unusual(grey.shape, math.inf))
 
     def search_thumbnail(
         self, thumbnail: Image, frame_size: tuple[int, int], smallest: float
@@ -91,33 +164,29 @@ class HogSearch(Detector):
     def _upright(self, image: Image, zoom: float, which: slice) -> list[Detection]:
         return self._detections(self._filters.scan(image, zoom, THRESHOLD, which))
 
-    def _smaller(self, grey: Image, zoom: float) -> list[Way]:
+    def _way(self, zoom: float, which: slice) -> Way:
+        return Way(partial(self._upright, zoom=zoom, which=which), zoom)
+
+    def _smaller(self, shape: tuple[int, ...], zoom: float) -> list[Way]:
         """Each doubles the zoom of the one before."""
-        ways: list[Way] = []
-        most = min(WINDOW / (self._min_size * len(grey)), max_zoom(grey), 2.0)
+        ways, most = [], min(WINDOW / (self._min_size * shape[0]), max_zoom(shape), 2.0)
         while zoom < most / 1.05:
             zoom = most if 2.5 * zoom >= most else 2 * zoom
-            ways.append(partial(self._upright, grey, zoom, _FRONT))
+            ways.append(self._way(zoom, _FRONT))
         return ways
 
-    def _unusual(self, grey: Image, most: float) -> list[Way]:
-        zoom = min(WINDOW / (LARGE * min(grey.shape)), most, 2.0)
-        return [
-            partial(self._moved, grey, zoom, 0.0, BORDER, _ALL),
-            partial(self._moved, grey, zoom, 0.0, 0.0, _FRONT, evened=True),
-            partial(self._moved, grey, zoom, ROLL, 0.0, _FRONT),
-            partial(self._moved, grey, zoom, -ROLL, 0.0, _FRONT),
-        ]
+    def _unusual(self, shape: tuple[int, ...], most: float) -> list[Way]:
+        zoom = min(WINDOW / (LARGE * min(shape)), most, 2.0)
+        moves = (
+            (0.0, BORDER, _ALL, False),
+            (0.0, 0.0, _FRONT, True),
+            (ROLL, 0.0, _FRONT, False),
+            (-ROLL, 0.0, _FRONT, False),
+        )
+        return [Way(partial(self._moved, zoom, *move), zoom) for move in moves]
 
     def _moved(
-        self,
-        grey: Image,
-        zoom: float,
-        angle: float,
-        border: float,
-        which: slice,
-        *,
-        evened: bool = False,
+        self, zoom: float, angle: float, border: float, which: slice, evened: bool, grey: Image
     ) -> list[Detection]:
         """Scan a copy that is turned by `angle`, with a border of a share of its height.
 

@@ -83,8 +83,9 @@ class Cascade:
         state, bounds = make_state(start, params), self._bounds
         if options.n_modes is not None:
             bounds = bounds * (np.arange(len(bounds)) < options.n_modes)
+        steps = range(options.max_steps or 1, 0, -1)
         for index, predictor in enumerate(self._predictors):
-            for steps_left in range(options.max_steps or 1, 0, -1) if options.uses(index) else ():
+            for steps_left in steps if options.uses(index) else ():
                 before, state = state, advance(state, predictor.predict(pyramid, state), bounds)
                 if trace is not None:
                     evidence = explain(self._shape, predictor, pyramid, before)

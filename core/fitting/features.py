@@ -45,10 +45,10 @@ def sample(image: Image, positions: Array, width: int, height: int) -> Array:
 
     Any position is safe, finite or not: it is clamped to the image.
     """
-    canvas = np.zeros((height, width), np.float32)
     rows, columns = image.shape
     if rows < 2 or columns < 2 or image.size >= 1 << 24:  # float32 must count every pixel
-        return canvas
+        return np.zeros((height, width), np.float32)
+    canvas = np.empty((height, width), np.float32)
     for index in range(0, width * height, WIDE):
         x = at_most(at_least(load(positions, index, WIDE), 0), columns - 1)
         y = at_most(at_least(load(positions, positions.shape[1] + index, WIDE), 0), rows - 1)

@@ -124,10 +124,14 @@ class HeadFitter:
         own = slice(N_RIGID, N_RIGID + n)
         others = np.r_[:N_RIGID, N_RIGID + n + np.flatnonzero(weights[n:])]
         shared = normal[others, own]
-        posterior = normal[own, own] - shared.T @ np.linalg.solve(normal[others][:, others], shared)
-        precision = known.precision + posterior - prior[:n, :n]
-        pull = known.pull + posterior @ weights[:n] - pull[:n]
-        weights = read_only(np.linalg.solve(np.eye(n) + share * precision, share * pull))
+        try:
+            explained = shared.T @ np.linalg.solve(normal[others][:, others], shared)
+            posterior = normal[own, own] - explained
+            precision = known.precision + posterior - prior[:n, :n]
+            pull = known.pull + posterior @ weights[:n] - pull[:n]
+            weights = read_only(np.linalg.solve(np.eye(n) + share * precision, share * pull))
+        except np.linalg.LinAlgError:  # the points are no head's
+            return known
         neutral = np.asarray(self.stranger.neutral + self._modes[..., :n] @ weights, np.float32)
         return Identity(weights, neutral, precision, pull, known.n_sightings + 1)
 

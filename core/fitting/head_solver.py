@@ -15,7 +15,7 @@ from ..support.lanes import kernel, load, total, zeros
 N_RIGID = 6
 N_ROWS = 2 * N_LANDMARKS
 MAX_ROUNDS, MAX_PIVOTS = 8, 5
-SETTLED = 0.004
+SETTLED = 0.01
 """It ends once a step turns the head by less than this many radians."""
 OUTLIER = 2.0
 """A landmark that is more deviations away than this counts for less (Huber)."""
@@ -123,29 +123,37 @@ def _outline_vertex(neutral: Array, landmark: int, rotation: Array, position: Ar
 
 
 @kernel
+def _landmarks(
+    neutral: Array, modes: Array, rotation: Array, position: Array, params: Array
+) -> tuple[Array, Array]:
+    """The vertex that each landmark stands for in this pose, and its X."""
+    vertices, shape = np.arange(N_LANDMARKS), np.empty((N_LANDMARKS, 3))
+    in_use = np.flatnonzero(params)
+    for k in range(N_LANDMARKS):
+        v = vertices[k] = _outline_vertex(neutral, k, rotation, position) if k < N_JAW else k
+        a, b, c = float(neutral[v, 0]), float(neutral[v, 1]), float(neutral[v, 2])
+        for i in in_use:
+            p = params[i]
+            a, b, c = a + p * modes[v, 0, i], b + p * modes[v, 1, i], c + p * modes[v, 2, i]
+        shape[k, 0], shape[k, 1], shape[k, 2] = a, b, c
+    return vertices, shape
+
+
+@kernel
 def _linearise(
-    neutral: Array,
+    vertices: Array,
+    shape: Array,
     modes: Array,
     seen: Points,
     gauges: Array,
     rotation: Array,
     position: Array,
-    params: Array,
     system: Array,
-    shape: Array,
 ) -> None:
-    """Fill `system` with the Jacobian's columns and then the misses, and `shape` with each X."""
-    r, n = rotation, len(params)
+    """Fill `system` with the Jacobian's columns, and then the misses."""
+    r, n = rotation, modes.shape[2]
     for k in range(N_LANDMARKS):
-        vertex = _outline_vertex(neutral, k, r, position) if k < N_JAW else k
-        own, a, b, c = modes[vertex], neutral[vertex, 0], neutral[vertex, 1], neutral[vertex, 2]
-        for i in range(n):
-            a, b, c = (
-                a + params[i] * own[0, i],
-                b + params[i] * own[1, i],
-                c + params[i] * own[2, i],
-            )
-        shape[k, 0], shape[k, 1], shape[k, 2] = a, b, c
+        own, a, b, c = modes[vertices[k]], shape[k, 0], shape[k, 1], shape[k, 2]
         x = r[0, 0] * a + r[0, 1] * b + r[0, 2] * c
         y = r[1, 0] * a + r[1, 1] * b + r[1, 2] * c
         z = r[2, 0] * a + r[2, 1] * b + r[2, 2] * c
@@ -187,7 +195,8 @@ def _gauges(seen: Points, neighbours: Array, precisions: Array, depth: float) ->
     for k in range(N_LANDMARKS):
         x = seen[neighbours[k, 1], 0] - seen[neighbours[k, 0], 0] + 1e-12
         y = seen[neighbours[k, 1], 1] - seen[neighbours[k, 0], 1]
-        across, along = precisions[k] * (depth / math.hypot(x, y))
+        gain = depth / math.sqrt(x * x + y * y)
+        across, along = precisions[k, 0] * gain, precisions[k, 1] * gain
         gauges[k, 0, 0], gauges[k, 0, 1] = -y * across, x * across
         gauges[k, 1, 0], gauges[k, 1, 1] = x * along, y * along
     return gauges
@@ -226,22 +235,25 @@ def solve_head(
     """
     n = N_RIGID + len(prior)
     (rotation, position), params = _first_pose(neutral, seen), np.zeros(len(prior))
-    system, shape = np.empty((n + 1, N_ROWS), np.float32), np.empty((N_LANDMARKS, 3))
+    system = np.empty((n + 1, N_ROWS), np.float32)
     gauges, free = _gauges(seen, neighbours, precisions, position[2]), np.ones(n, np.bool_)
     for done in range(MAX_ROUNDS):
-        _linearise(neutral, modes, seen, gauges, rotation, position, params, system, shape)
+        vertices, shape = _landmarks(neutral, modes, rotation, position, params)
+        _linearise(vertices, shape, modes, seen, gauges, rotation, position, system)
         products = _products(system)
         normal, vector = products[:n, :n].copy(), products[n, :n].copy()
         for i in range(n):
             for j in range(N_RIGID, n):
                 vector[i] += normal[i, j] * params[j - N_RIGID]
             normal[i, i] *= 1 + 1e-6
-        normal[N_RIGID:, N_RIGID:] += prior
-        vector[N_RIGID:] += prior_pull
+        for i in range(len(prior)):
+            vector[N_RIGID + i] += prior_pull[i]
+            for j in range(len(prior)):
+                normal[N_RIGID + i, N_RIGID + j] += prior[i, j]
         x = _solve_bounded(normal, vector, free, N_RIGID + n_unbounded)
         rotation, params = _turned(rotation, x[0], x[1], x[2]), x[N_RIGID:]
         position += x[3:N_RIGID]
         if done and max(abs(x[0]), abs(x[1]), abs(x[2]), abs(x[5]) / position[2]) < SETTLED:
             break
-    _linearise(neutral, modes, seen, gauges, rotation, position, params, system, shape)
+    shape = _landmarks(neutral, modes, rotation, position, params)[1]
     return rotation, position, params, shape, normal

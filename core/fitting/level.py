@@ -1,16 +1,18 @@
 """One level of a fast fitter: how it looks at the object, and what it has learned."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..geometry.pyramid import Pyramid, check_size
 from ..statistics.shape import ShapeModel
-from ..support.arrays import Array, check_array, check_indices
+from ..support.arrays import Array, Image, check_array, check_indices
 from ..support.errors import require
+from ..support.lanes import kernel
 from .features import N_FEATURES, describe
 from .network import MAX_MODES, Network, evaluate
-from .views import ShapeFreeView, UprightView, View
+from .views import ShapeFreeView, UprightView, View, shape_free, upright
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,36 @@ class Level:
         check_array("the mean features", self.mean_features, np.float32, n_regions, N_FEATURES)
 
 
+@kernel
+def _run_upright(
+    image: Image,
+    origin: complex,
+    spacing: int,
+    state: Array,
+    view: Any,
+    softening: float,
+    sigmas: Array,
+    network: Any,
+) -> tuple[Array, Array]:
+    canvas, centres = upright(image, origin, spacing, state, view)
+    return evaluate(describe(canvas, centres, softening), state, sigmas, network)
+
+
+@kernel
+def _run_shape_free(
+    image: Image,
+    origin: complex,
+    spacing: int,
+    state: Array,
+    view: Any,
+    softening: float,
+    sigmas: Array,
+    network: Any,
+) -> tuple[Array, Array]:
+    canvas, centres = shape_free(image, origin, spacing, state, view)
+    return evaluate(describe(canvas, centres, softening), state, sigmas, network)
+
+
 class Predictor:
     """A level bound to a shape model, ready to run."""
 
@@ -59,6 +91,8 @@ class Predictor:
         require(shape.n_modes <= MAX_MODES, f"a shape model has at most {MAX_MODES} modes")
         self.level, self.view = level, level.layout.view(shape)
         self._sigmas, self._network = shape.spreads, level.network.arrays
+        self._run = _run_upright if level.layout.triangles is None else _run_shape_free
+        self._arguments = self.view.arrays, level.layout.softening, self._sigmas, self._network
 
     def observe(self, pyramid: Pyramid, state: Array) -> Array:
         """The features of each region, `(n_regions, N_FEATURES)`."""
@@ -68,6 +102,11 @@ class Predictor:
         """See `evaluate`."""
         return evaluate(features, state, self._sigmas, self._network)
 
+    def run(self, pyramid: Pyramid, state: Array) -> tuple[Array, Array]:
+        """`respond` to what is observed. One call does both, since calls cost a fifth of a fit."""
+        image, origin, spacing = self.view.octave(pyramid, state)
+        return self._run(image, origin, spacing, state, *self._arguments)
+
     def predict(self, pyramid: Pyramid, state: Array) -> Array:
         """The network's outputs for an object in a given state."""
-        return self.respond(self.observe(pyramid, state), state)[0]
+        return self.run(pyramid, state)[0]

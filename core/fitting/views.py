@@ -5,7 +5,8 @@ The state of a fast fit is one vector: the pose as `(a, b, x, y)`, which takes z
 """
 
 import math
-from typing import Protocol
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -83,9 +84,11 @@ def place(state: Array, mean: Array, modes: Array, origin: complex, spacing: int
 
 
 @kernel
-def _upright(
-    image: Image, origin: complex, spacing: int, state: Array, mean: Array, modes: Array, size: int
+def upright(
+    image: Image, origin: complex, spacing: int, state: Array, view: tuple[Array, Array, int]
 ) -> tuple[Array, Points]:
+    """`UprightView.look`, for its `arrays` and one octave."""
+    mean, modes, size = view
     centres = _instance(state, mean, modes)
     left = top = right = bottom = 0.0
     for index in range(len(centres)):
@@ -118,46 +121,44 @@ def _upright(
 
 
 @kernel
-def _shape_free(
-    image: Image,
-    origin: complex,
-    spacing: int,
-    state: Array,
-    mean: Array,
-    modes: Array,
-    runs: Array,
-    maps: Array,
-    triangles: Array,
-    width: int,
-    height: int,
-) -> Array:
-    target = place(state, mean, modes, origin, spacing)
-    return sample(image, locate(runs, maps, triangles, target, width * height), width, height)
+def shape_free(
+    image: Image, origin: complex, spacing: int, state: Array, view: tuple[Any, ...]
+) -> tuple[Array, Points]:
+    """`ShapeFreeView.look`, for its `arrays` and one octave."""
+    mean, modes, runs, maps, triangles, width, height, centres = view
+    positions = locate(
+        runs, maps, triangles, place(state, mean, modes, origin, spacing), width * height
+    )
+    return sample(image, positions, width, height), centres
 
 
-class View(Protocol):
-    """Resamples an object to a level's size."""
+class View:
+    """Resamples an object to a level's `size`."""
+
+    size: int
+    arrays: tuple[Any, ...]
+    """The view as its kernel takes it."""
+    _kernel: Callable[..., tuple[Array, Points]]
+
+    def octave(self, pyramid: Pyramid, state: Array) -> tuple[Image, complex, int]:
+        """The one to read an object in a given state from."""
+        return pyramid.octave(math.hypot(state[0], state[1]) / self.size)
 
     def look(self, pyramid: Pyramid, state: Array) -> tuple[Array, Points]:
         """The grey canvas, and the centres of the level's regions on it."""
-        ...
+        return self._kernel(*self.octave(pyramid, state), state, self.arrays)
 
 
-class UprightView:
+class UprightView(View):
     """Undoes only the pose, so each region lies wherever its landmark now is."""
 
     def __init__(self, shape: ShapeModel, size: int, landmarks: Array) -> None:
-        self._size = size
-        self._mean = shape.mean[landmarks].ravel()
-        self._modes = modes_at(shape, np.eye(shape.n_points)[landmarks])
-
-    def look(self, pyramid: Pyramid, state: Array) -> tuple[Array, Points]:
-        """See `View`."""
-        octave = pyramid.octave(math.hypot(state[0], state[1]) / self._size)
-        return _upright(*octave, state, self._mean, self._modes, self._size)
+        modes = modes_at(shape, np.eye(shape.n_points)[landmarks])
+        self.size, self._kernel = size, upright
+        self.arrays = shape.mean[landmarks].ravel(), modes, size
 
 
-class ShapeFreeView:
+class ShapeFreeView(View):
     """Undoes pose and shape (Eq. 8), so each region always lies at the same place.
 
     `triangles` index the landmarks followed by `ring`, so the object's own edge is in the texture.
@@ -169,20 +170,12 @@ class ShapeFreeView:
         pull = (np.linalg.norm(border[:, None] - shape.mean, axis=2) + 1e-9) ** -4
         followers = np.vstack([np.eye(shape.n_points), pull / pull.sum(1, keepdims=True)])
         vertices = np.vstack([shape.mean, border])
-        self._size, self._mean, self._modes = size, vertices.ravel(), modes_at(shape, followers)
         pixels = (vertices - border.min(0)) * size
         width, height = np.rint(pixels.max(0)).astype(int).tolist()
-        self._mesh = WarpMesh(pixels - 0.5, triangles, width, height)
-        self._centres = self._mesh.vertices[landmarks]
-
-    def look(self, pyramid: Pyramid, state: Array) -> tuple[Array, Points]:
-        """See `View`."""
-        image, origin, spacing = pyramid.octave(math.hypot(state[0], state[1]) / self._size)
-        mesh = self._mesh
-        grid = mesh.runs, mesh.maps, mesh.triangles, mesh.width, mesh.height
-        return _shape_free(
-            image, origin, spacing, state, self._mean, self._modes, *grid
-        ), self._centres
+        mesh = WarpMesh(pixels - 0.5, triangles, width, height)
+        grid = mesh.runs, mesh.maps, mesh.triangles, width, height
+        self.size, self._kernel = size, shape_free
+        self.arrays = vertices.ravel(), modes_at(shape, followers), *grid, mesh.vertices[landmarks]
 
 
 def ring(shape: ShapeModel, size: int) -> Points:

@@ -87,7 +87,8 @@ class Pyramid:
             _prefetch(
                 flat, rows.start, rows.stop, spacing, columns.start * pixel, columns.stop * pixel
             )
-        grey = to_grey(frame[rows.start : rows.stop : spacing, columns])[:, ::spacing]
+        grey = to_grey(frame[rows.start : rows.stop : spacing, columns])
+        grey = grey[:, ::spacing] if spacing > 1 else grey  # a slice of it would have to be copied
         whole = cls(grey, complex(columns.start, rows.start), spacing)
         finest, origin, spacing = whole.octave(pose.scale / FINEST)
         return cls(finest if finest.flags.owndata else finest.copy(), origin, spacing)

@@ -10,9 +10,10 @@ from ..fitting.head_fitter import HeadFit
 from ..model.model import Model
 from ..support.arrays import Array
 from ..support.lanes import kernel
+from ..support.lazy import Lazy
 from .gaze import Gaze, Looking
 from .head_fit import FittedHead
-from .measure import Column, FaceMeasure, Lazy, Observation, Plot
+from .measure import Column, FaceMeasure, Observation, Plot
 
 SPANS = {
     "browDown": (0.08, 0.45),

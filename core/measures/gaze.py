@@ -10,9 +10,10 @@ from ..fitting.head_fitter import HeadFit
 from ..model.model import Model
 from ..support.arrays import Array, Points
 from ..support.lanes import kernel
+from ..support.lazy import Lazy
 from .head_fit import FittedHead
 from .irises import Irises
-from .measure import Column, Lazy, Measure, Observation, Plot
+from .measure import Column, Measure, Observation, Plot
 
 RADIUS = 13.5
 """Millimetres from an eyeball's centre to its iris, as that is seen through the cornea."""

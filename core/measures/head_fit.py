@@ -7,7 +7,8 @@ from ..fitting.head_fitter import HeadFit, HeadFitter, Identity, Sighting
 from ..geometry.intrinsics import Intrinsics
 from ..model.model import Model
 from ..support.arrays import Array, Points
-from .measure import FaceMeasure, Lazy, Observation
+from ..support.lazy import Lazy
+from .measure import FaceMeasure, Observation
 from .visibility import Chances
 
 FIRST_PERIOD, SLOWING = 0.2, 1.1

@@ -11,8 +11,9 @@ import numpy as np
 from ..fitting.head_fitter import HeadFit
 from ..model.face68 import NOSE_TIP
 from ..support.arrays import Array, Points
+from ..support.lazy import Lazy
 from .head_fit import FittedHead
-from .measure import Column, FaceMeasure, Lazy, Observation, Plot
+from .measure import Column, FaceMeasure, Observation, Plot
 
 
 class HeadPose(NamedTuple):

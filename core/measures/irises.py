@@ -9,7 +9,8 @@ from ..model.face68 import LEFT_EYE, RIGHT_EYE
 from ..model.model import Model
 from ..support.arrays import Array, Image, Points
 from ..support.lanes import kernel
-from .measure import Column, Lazy, Measure, Observation
+from ..support.lazy import Lazy
+from .measure import Column, Measure, Observation
 from .openness import LeftEye, RightEye
 from .visibility import Chances
 

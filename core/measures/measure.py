@@ -35,20 +35,6 @@ class Observation(NamedTuple):
     """What `update` gave for each measure that is listed before. `Readings.taken` fills it."""
 
 
-class Lazy(Generic[_Value]):
-    """`work(*arguments)`, done at the first call. Any thread may call it."""
-
-    __slots__ = ("_job", "_value")
-
-    def __init__(self, work: Callable[..., _Value], *arguments: object) -> None:
-        self._job: tuple[Callable[..., _Value], tuple[object, ...]] | None = work, arguments
-
-    def __call__(self) -> _Value:
-        if job := self._job:
-            self._value, self._job = job[0](*job[1]), None
-        return self._value
-
-
 class Column(NamedTuple):
     """A column of a table."""
 

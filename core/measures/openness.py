@@ -7,7 +7,8 @@ from ..model.face68 import INNER_LIPS, LEFT_EYE, RIGHT_EYE
 from ..model.model import Model
 from ..support.arrays import Points
 from ..support.lanes import kernel
-from .measure import Lazy, Observation, Plot, Scalar
+from ..support.lazy import Lazy
+from .measure import Observation, Plot, Scalar
 
 NARROWEST = 0.8
 """A turn narrows an eye or a mouth without opening it, so a width counts as at least this share of

@@ -6,8 +6,9 @@ from typing import Any, cast
 
 from ..fitting.head_fitter import HeadFit
 from ..support.arrays import Array, read_only
+from ..support.lazy import Lazy
 from .head_fit import FittedHead
-from .measure import Column, FaceMeasure, Lazy, Observation
+from .measure import Column, FaceMeasure, Observation
 
 
 class Points3d(FaceMeasure[Array]):

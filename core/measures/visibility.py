@@ -10,7 +10,8 @@ import numpy as np
 from ..model.model import Model
 from ..support.arrays import Array, Points
 from ..support.lanes import kernel
-from .measure import FIT, Lazy, Measure, Observation, Scalar
+from ..support.lazy import Lazy
+from .measure import FIT, Measure, Observation, Scalar
 
 IN_VIEW = 0.5
 

@@ -1,19 +1,19 @@
 """Detection on a thread of its own, so that a scan never delays a tracked face."""
 
-import math
-import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 from ..detection.detector import Detection, Detector, Passes
+from ..detection.search import PERIOD
 from ..support.arrays import Image
-from .channel import Channel
 
-DUTY = 0.09
-"""The share of one core that scanning may use."""
-MAX_REST = 0.35
 MAX_AGE = 0.5
 """Seconds after which a scan's detections are too old to start from."""
+EAGER_DUTY = 0.3
+"""The share of one core that looking for a face that was just lost may use."""
+_Found = TypeVar("_Found")
 
 
 class BackgroundDetector(Detector):
@@ -26,23 +26,29 @@ class BackgroundDetector(Detector):
     def __init__(self, detector: Detector, is_paused: Callable[[], bool]) -> None:
         self.scan_seconds = 0.0
         self._detector, self._is_paused = detector, is_paused
-        self._frames: Channel[Image] = Channel(1, lossy=True)
-        self._found: list[tuple[float, list[list[Detection]] | Exception]] = []
-        self._ready_at = 0.0
-        self._thread = threading.Thread(target=self._scan, name="detector", daemon=True)
-        self._thread.start()
+        self._thread = ThreadPoolExecutor(1, "detector")
+        self._scan: Future[list[list[Detection]]] | None = None
+        self._ended_at = self._rested_at = 0.0
+        self._is_closed = False
 
-    def search(self, frame: Image, timestamp: float | None) -> Passes:
+    def search(self, frame: Image, timestamp: float | None, *, eager: bool = False) -> Passes:
         if self._is_paused():
+            if self._scan is not None:
+                self._scan.result()
             return self._detector.search(frame, None)
-        now = time.perf_counter()
-        finished_at, found = self._found.pop() if self._found else (now, [])
-        if isinstance(found, Exception):
-            raise found
-        if now >= self._ready_at:
-            self._ready_at = math.inf
-            self._frames.put(frame)
-        return iter(found if now - finished_at < MAX_AGE else [])
+        found, now = [], time.perf_counter()
+        if self._scan is not None and self._scan.done():
+            found, self._scan = self._scan.result(), None
+        is_fresh = now - self._ended_at < MAX_AGE
+        if self._scan is None and not (eager and now < self._rested_at):
+            self._scan = self._thread.submit(self._search, frame, eager or not is_fresh)
+        return iter(found if is_fresh else [])
+
+    def defer(self, work: Callable[[], _Found]) -> Callable[[], _Found | None]:
+        if self._is_closed:  # a snapshot may outlive it
+            return super().defer(work)
+        future = self._thread.submit(work)
+        return lambda: future.result() if future.done() or self._is_paused() else None
 
     def search_still(self, image: Image) -> Passes:
         return self._detector.search_still(image)
@@ -57,19 +63,13 @@ class BackgroundDetector(Detector):
 
     def close(self) -> None:
         """End the thread."""
-        self._frames.close()
-        self._thread.join()
+        self._is_closed = True
+        self._thread.shutdown()
 
-    def _scan(self) -> None:
-        for frame in self._frames:
-            began = time.perf_counter()
-            try:
-                found: list[list[Detection]] | Exception = (
-                    [] if frame is None else list(self._detector.search(frame, began))
-                )
-            except Exception as error:  # this thread has nobody to tell
-                found = error
-            ended = time.perf_counter()
-            self.scan_seconds = ended - began
-            self._found = [(ended, found)]
-            self._ready_at = ended + min(self.scan_seconds * (1 / DUTY - 1), MAX_REST)
+    def _search(self, frame: Image, eager: bool) -> list[list[Detection]]:
+        began = time.perf_counter()
+        found = list(self._detector.search(frame, began, eager=eager))
+        self._ended_at = time.perf_counter()
+        self.scan_seconds = self._ended_at - began if found else self.scan_seconds
+        self._rested_at = began + min((self._ended_at - began) / EAGER_DUTY, PERIOD)
+        return found

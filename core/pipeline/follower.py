@@ -78,6 +78,11 @@ class Follower:
         self._tracker.configure(settings, self._detector)
         return not other_object
 
+    @property
+    def is_choosing(self) -> bool:
+        """Whether a choice has begun, and waits for a search."""
+        return self._tracker.is_choosing
+
     def reset(self) -> None:
         """Forget every track."""
         self._tracker.reset()
@@ -94,7 +99,9 @@ class Follower:
         tracker, subject, absent = self._tracker, self.guide.corrections.subject, None
         if self.choice is not None:
             tracker.request(self.choice)
-        elif not self._stills or (subject and subject.index == frame.index):
+        elif not tracker.is_choosing and (
+            not self._stills or (subject and subject.index == frame.index)
+        ):
             absent = self.guide.steer(tracker, frame.index)
         self.choice, began = None, time.perf_counter()
         held = [one for one in tracker.follow(frame.image, frame.timestamp) if one.id != absent]

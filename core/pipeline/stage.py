@@ -90,7 +90,7 @@ class Stage:
             follower.model,
             follower.settings,
         )
-        if recording and fits and recording.covers(frame.index):
+        if recording and fits and recording.covers(frame.index) and not follower.is_choosing:
             faces, attempt, state = recording.replay(frame)
             if follower.choice is None:
                 seconds = read_seconds, 0.0, time.perf_counter() - began

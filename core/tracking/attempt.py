@@ -33,6 +33,8 @@ FAR_TURN = 0.06
 MAX_REPEATS = 3
 HALF_TURN = 0.7
 ROLLS = (0.5, -0.5)
+HOPELESS = 0.01
+"""A doubtful detection whose upright fits stay below this is not tried rolled."""
 RESTARTS = (
     Pose(),
     Pose(x=0.22),
@@ -139,9 +141,10 @@ class FrameFitter(NamedTuple):
         enough = START_CONFIDENCE if sure and not self.model.side_views else CERTAIN
         if self.method in FAST_METHODS:
             others = [(start, view) for view in self._other_views(params)]
-            others += [(start.after(Pose(angle=roll)), params) for roll in ROLLS]
-            for other in others:
-                if best.confidence >= enough:
+            rolled = [(start.after(Pose(angle=roll)), params) for roll in ROLLS]
+            for number, other in enumerate(others + rolled):
+                hopeless = not sure and number >= len(others) and best.confidence < HOPELESS
+                if best.confidence >= enough or hopeless:
                     break
                 best = max(best, self.converge(*other), key=lambda tried: tried.confidence)
             if not sure and best.confidence >= DOUBTFUL_START_CONFIDENCE:

@@ -32,7 +32,7 @@ def follow_back(
             continue
         camera = Intrinsics(grey.shape[1], grey.shape[0], settings.field_of_view)
         held = now <= end and track.follow(
-            FrameFitter.of(model, settings.method, grey), now, camera, None
+            FrameFitter.of(model, settings.method, grey), now, camera
         )
         if not held or track.state.surprise(track.attempt.fit.pose, now) > 2 * DIP_REACH:
             return

@@ -1,7 +1,7 @@
 """The user's choice of what to track, as values that can wait for a frame or cross a process."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..detection.detector import Detection
@@ -61,14 +61,14 @@ class Restart:
 def pick(
     choice: Choice,
     tracks: Sequence[TrackState],
-    detect: Callable[[], list[Detection]],
+    detected: Sequence[Detection],
     box_start: Pose,
 ) -> Detection | None:
-    """The start that a choice means, among what is tracked and what `detect` finds."""
+    """The start that a choice means, among what is tracked and what was `detected`."""
     if isinstance(choice, InBox):
         return Detection(choice.box, choice.box.pose.after(box_start))
     candidates = [Detection(track.box, track.pose) for track in tracks if track.held]
-    candidates += [found for found in detect() if not any(t.covers(found.start) for t in tracks)]
+    candidates += [found for found in detected if not any(t.covers(found.start) for t in tracks)]
     if isinstance(choice, AtPoint):
         at = complex(choice.x, choice.y)
         near = {abs(found.start.shift - at) / found.start.scale: found for found in candidates}

@@ -78,9 +78,12 @@ def resolve_claims(
         if any(winner.covers(found.fit.pose) for winner in winners):
             continue
         doubtful = not track.held or surprises[key] > JUMP
-        if (track.cut and not _outlasts_cut(found, track)) or (
+        is_other = (track.cut and not _outlasts_cut(found, track)) or (
             doubtful and _is_someone_else(found, track, states, by_place=False)
-        ):
+        )
+        if is_other is None:
+            continue
+        if is_other:
             verdicts[key] = Verdict.BYSTANDER
         elif track.held or not track.is_subject or _is_the_subject(found, track, now):
             verdicts[key], states[key] = Verdict.OWN, track.moved_to(found.fit.pose, now)
@@ -90,13 +93,15 @@ def resolve_claims(
 
 def match_lost(
     found: Attempt, tracks: Sequence[TrackState], now: float, *, has_room: bool
-) -> Match:
-    """Whether a detected face is one of the lost ones."""
+) -> Match | None:
+    """Whether a detected face is one of the lost ones, or `None` if that cannot be told yet."""
     pose, states = found.fit.pose, {track.key: track for track in tracks}
     lost = [track for track in tracks if not track.held and is_remembered(track, now)]
     replaces = None
     for track in sorted(lost, key=lambda track: track.surprise(pose, now)):
-        if _is_someone_else(found, track, states, by_place=True):
+        if (is_other := _is_someone_else(found, track, states, by_place=True)) is None:
+            return None
+        if is_other:
             continue
         if track.cut and not _outlasts_cut(found, track):
             replaces = replaces if track.is_subject else track.key
@@ -134,8 +139,8 @@ def _is_the_subject(found: Attempt, subject: TrackState, now: float) -> bool:
 
 def _is_someone_else(
     found: Attempt, track: TrackState, states: Mapping[int, TrackState], *, by_place: bool
-) -> bool:
-    """Whether `found` is a face that was in view beside `track`'s.
+) -> bool | None:
+    """Whether `found` is a face that was in view beside `track`'s, or `None` until that is known.
 
     With `by_place`, a face where such a one stood counts too, unless it looks like the track's.
     """
@@ -149,7 +154,9 @@ def _is_someone_else(
         return False
     elsewhere = {key for key, other in states.items() if other.held and not other.covers(pose)}
     others = [seen for key, seen in scene.tracked.items() if key not in {track.key, *elsewhere}]
-    for seen in others + scene.untracked(BEHIND if by_place else IN_FRONT):
+    if (untracked := scene.untracked(BEHIND if by_place else IN_FRONT)()) is None:
+        return None
+    for seen in others + untracked:
         likeness = float(descriptor @ seen.descriptor)
         if likeness >= max(ALIKE, own + MARGIN):
             return True

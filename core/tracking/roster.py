@@ -9,7 +9,7 @@ from ..geometry.box import Box
 from ..geometry.intrinsics import Intrinsics
 from ..geometry.pose import Pose
 from .attempt import START_CONFIDENCE, Attempt, FrameFitter, same_place
-from .identity import NEAR, Verdict, by_priority, is_remembered, match_lost, resolve_claims
+from .identity import BEHIND, NEAR, Verdict, by_priority, is_remembered, match_lost, resolve_claims
 from .scene_snapshot import SceneSnapshot
 from .track import Track, TrackState
 
@@ -46,7 +46,7 @@ class Roster:
     @property
     def is_full(self) -> bool:
         """Whether every place has an object that is held."""
-        return len([s for s in self.states if s.held and s.id is not None]) >= self._n_places
+        return sum([track.state.held for track in self.shown]) >= self._n_places
 
     def covers(self, pose: Pose) -> bool:
         """Whether any track holds the object at `pose`."""
@@ -63,13 +63,11 @@ class Roster:
         for track in self._tracks.values():
             track.cut()
 
-    def follow(
-        self, fitter: FrameFitter, now: float, camera: Intrinsics, shortcut: tuple[int, ...] | None
-    ) -> None:
-        """Move every track on to a new frame."""
+    def follow(self, fitter: FrameFitter, now: float, camera: Intrinsics, n_levels: int) -> None:
+        """Move every track on to a new frame; see `Track.follow`."""
         tracks = self._tracks
         claims = {
-            k: t.attempt for k, t in tracks.items() if t.follow(fitter, now, camera, shortcut)
+            k: t.attempt for k, t in tracks.items() if t.follow(fitter, now, camera, n_levels)
         }
         alone, bystanders = len(tracks) == 1, []
         for key, verdict in resolve_claims(self.states, claims, now).items():
@@ -82,6 +80,8 @@ class Roster:
             if before.held and before.id is not None:
                 _log.debug("%.3f s: lost face %d, on %s", now, before.id, verdict.name.lower())
             track.lose()
+            for scene in before.scenes[:1]:  # so that it is known by the time that a face is found
+                scene.untracked(BEHIND)
             if verdict == Verdict.BYSTANDER and (
                 not before.cut or claims[key].confidence >= START_CONFIDENCE
             ):
@@ -103,6 +103,8 @@ class Roster:
     def admit(self, found: Attempt, box: Box, now: float) -> None:
         """Take a detected object as a lost one, a new one, or a bystander."""
         match = match_lost(found, self.states, now, has_room=self._has_room(now))
+        if match is None:
+            return
         if match.same is not None:
             self._tracks[match.same].accept(found, now, box)
             return
@@ -137,8 +139,8 @@ class Roster:
         """Take a fit that the user vouches for, whichever track had that object. Returns its id."""
         own = self.own_track(found.fit.pose)
         if own is None and self._subject_id is None:
-            lost = match_lost(found, self.states, now, has_room=self._has_room(now)).same
-            own = None if lost is None else self._tracks[lost]
+            match = match_lost(found, self.states, now, has_room=self._has_room(now))
+            own = None if match is None or match.same is None else self._tracks[match.same]
         for track in self.tracks:
             if track is not own and same_place(track.state.pose, found.fit.pose):
                 del self._tracks[track.state.key]

@@ -1,8 +1,8 @@
 """A small copy of a frame, which remembers how each face that was in view looked."""
 
 import math
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +39,7 @@ class SceneSnapshot:
         self._rows = frame[:: self._stride].copy()  # whole rows are the quickest to copy
         self._frame_size, self._shrink = (width, height), Pose(scale=1 / self._stride)
         self._model, self._detector, self._fits = model, detector, dict(fits)
-        self._untracked: dict[float, list[Sighting]] = {}
+        self._untracked: dict[float, Callable[[], list[Sighting] | None]] = {}
 
     def describe(self, found: Attempt) -> Array:
         """The appearance of any fit, as a unit vector. The product of two is their likeness."""
@@ -56,23 +56,22 @@ class SceneSnapshot:
             for key, fit in self._fits.items()
         }
 
-    def untracked(self, share: float) -> list[Sighting]:
-        """The other faces, down to a share of the tracked ones' size."""
+    def untracked(self, share: float) -> Callable[[], list[Sighting] | None]:
+        """The other faces, down to a share of the tracked ones' size; see `Detector.defer`."""
         if share not in self._untracked:
-            tracked = [fit.pose for fit in self._fits.values()]
-            smallest = share * min(pose.scale for pose in tracked) * self._shrink.scale
-            detections = self._detector.search_thumbnail(
-                self._thumbnail, self._frame_size, smallest
-            )
-            faces = [
-                Sighting(self._shrink.inverse().after(found.fit.pose), self.describe(found))
-                for found in (self._fit(detection.start) for detection in detections)
-                if found.confidence >= START_CONFIDENCE
-            ]
-            self._untracked[share] = [
-                face for face in faces if not any(same_place(face.pose, pose) for pose in tracked)
-            ]
+            self._untracked[share] = self._detector.defer(partial(self._others, share))
         return self._untracked[share]
+
+    def _others(self, share: float) -> list[Sighting]:
+        tracked = [fit.pose for fit in self._fits.values()]
+        smallest = share * min(pose.scale for pose in tracked) * self._shrink.scale
+        detections = self._detector.search_thumbnail(self._thumbnail, self._frame_size, smallest)
+        faces = [
+            Sighting(self._shrink.inverse().after(found.fit.pose), self.describe(found))
+            for found in (self._fit(detection.start) for detection in detections)
+            if found.confidence >= START_CONFIDENCE
+        ]
+        return [face for face in faces if not any(same_place(face.pose, pose) for pose in tracked)]
 
     @cached_property
     def _thumbnail(self) -> Image:

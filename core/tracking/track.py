@@ -34,10 +34,9 @@ STEADY = 0.02
 MAX_GAP = 0.25
 """Seconds between frames beyond which movement is not extrapolated."""
 MIN_PIXELS = 12.0
-CALM = 0.03
-PLAIN_SHAPE = 0.055
-"""A fit that ended within `CALM` object sizes of its start, and within `PLAIN_SHAPE` of the mean
-shape in its view, has no use for the coarsest level in the next frame."""
+CALM = ((0.03, 0.055), (0.015, 0.04))
+"""A fit that ended within so many object sizes of its start, and within so many of the mean shape
+in its view, has no use for the coarsest level in the next frame; or for the two coarsest."""
 
 
 def distance(pose: Pose, expected: Pose) -> float:
@@ -95,8 +94,7 @@ class TrackState(NamedTuple):
         seconds = now - self.seen_at
         continuous = self.held and not self.cut and 0 < seconds < MAX_GAP
         velocity = (pose.shift - self.pose.shift) / seconds if continuous else 0j
-        key, identity, is_subject, *_, box, scenes, _ = self
-        return TrackState(key, identity, is_subject, True, pose, now, velocity, box, scenes)
+        return TrackState(*self[:3], True, pose, now, velocity, self.box, self.scenes)
 
 
 class Track:
@@ -127,15 +125,21 @@ class Track:
         return self._attempt
 
     def follow(
-        self, fitter: FrameFitter, now: float, camera: Intrinsics, shortcut: tuple[int, ...] | None
+        self, fitter: FrameFitter, now: float, camera: Intrinsics, n_levels: int = 0
     ) -> bool:
-        """Look for the object in a new frame, and say whether `attempt` is on one."""
+        """Look for the object in a new frame, and say whether `attempt` is on one.
+
+        If it is calm, it may skip some of the fitter's `n_levels`.
+        """
         state = self._state
         start = state.expected(now)
         view = self._view = fitter.view_of(self._attempt) if state.held else self._view
-        best = fitter.attempt(start, view, shortcut) if shortcut and self._is_calm(fitter) else None
-        if best is None or best.confidence < START_CONFIDENCE or best.travelled > 2 * CALM:
+        skipped = self._calmness(fitter) if n_levels > len(CALM) + 1 else 0
+        best = fitter.attempt(start, view, tuple(range(skipped, n_levels))) if skipped else None
+        if best is None or best.confidence < START_CONFIDENCE:
             best = fitter.converge(start, view)
+        elif best.travelled > 2 * CALM[skipped - 1][0]:
+            best = fitter.converge(best.fit.pose, fitter.view_of(best))
         if best.confidence < (RETRY_CONFIDENCE if state.held else RECOVER_CONFIDENCE):
             best = self._retry(fitter) or best
         self._attempt = best
@@ -186,11 +190,13 @@ class Track:
         )
         return tried if tried.confidence >= START_CONFIDENCE else None
 
-    def _is_calm(self, fitter: FrameFitter) -> bool:
+    def _calmness(self, fitter: FrameFitter) -> int:
+        """How many of the coarsest levels the next fit can skip."""
         last = self._attempt
-        plain = fitter.apart(last.fit.params, self._view) < PLAIN_SHAPE
-        sure = last.confidence >= START_CONFIDENCE
-        return self._state.held and not self._state.cut and plain and sure and last.travelled < CALM
+        if not self._state.held or self._state.cut or last.confidence < START_CONFIDENCE:
+            return 0
+        travelled, departure = last.travelled, fitter.apart(last.fit.params, self._view)
+        return sum([travelled < far and departure < odd for far, odd in CALM])
 
     def _believes(self, tried: Attempt, now: float) -> bool:
         if not self._state.held:

@@ -1,6 +1,7 @@
 """Faces followed through a video. This joins the detector, the tracks and the user's choice."""
 
 import math
+from collections.abc import Callable
 from enum import StrEnum
 from functools import partial
 from numbers import Real
@@ -27,8 +28,10 @@ from .settings import DEFAULTS, Settings
 from .stills import fit_picture
 from .track import distance, in_frame
 
-SCAN_PERIOD = 0.25
+SCAN_PERIOD = 0.19
 """Seconds between looks for one more face, while all known ones are held."""
+EAGER_SECONDS = 1.0
+"""A face that was lost less than this long ago is searched for in every frame."""
 SNAPSHOT_PERIOD = 0.25
 NEAR_ENOUGH = 0.15
 """Object sizes."""
@@ -105,8 +108,8 @@ class Tracker:
         self._settings, self._detector = settings, detector
         self._camera = self._camera._replace(field_of_view=settings.field_of_view)
         self._roster.set_places(settings.max_faces)
-        finer = tuple(range(1, len(self.model.fitter(settings.method).sizes)))
-        self._shortcut = finer if settings.method in FAST_METHODS else None
+        is_fast = settings.method in FAST_METHODS
+        self._n_levels = len(self.model.fitter(settings.method).sizes) if is_fast else 0
 
     def reset(self) -> None:
         """Forget every face, as for another video. Ids count from 0 again."""
@@ -115,6 +118,7 @@ class Tracker:
         self._time = self._scanned_at = self._snapshot_at = -math.inf
         self._cuts = CutWatch()
         self._choice: Choice | None = None
+        self._candidates: Callable[[], list[Detection] | None] | None = None
         self._restart: tuple[Restart, bool] | None = None
         self._is_cut = False
         self._chosen: Pose | None = None
@@ -152,7 +156,12 @@ class Tracker:
 
     def request(self, choice: Choice) -> None:
         """Carry out a choice in the next frame. `chosen` then says what came of it."""
-        self._choice = choice
+        self._choice, self._candidates = choice, None
+
+    @property
+    def is_choosing(self) -> bool:
+        """Whether a choice still waits, for a frame or for a search in the background."""
+        return self._choice is not None
 
     def follow_subject(self, pose: Pose | None) -> int:
         """Keep one place, for good, for one object, which is at `pose` in the next frame.
@@ -231,7 +240,7 @@ class Tracker:
         """`update` without its checks, its smoothing and its measures. A `Reporter` adds those."""
         self._keep_in_step(frame, timestamp)
         roster, fitter = self._roster, FrameFitter.of(self.model, self._settings.method, frame)
-        roster.follow(fitter, timestamp, self._camera, self._shortcut)
+        roster.follow(fitter, timestamp, self._camera, self._n_levels)
         self._chosen = None
         if self._choice is not None:
             self._carry_out(self._choice, frame, fitter)
@@ -268,13 +277,21 @@ class Tracker:
             self._roster.cut()
 
     def _carry_out(self, choice: Choice, frame: Image, fitter: FrameFitter) -> None:
-        self._choice, states = None, self._roster.states
-        picked = pick(choice, states, lambda: self._candidates(frame), self.model.box_start)
+        candidates: list[Detection] | None = []
+        if not isinstance(choice, InBox):
+            self._candidates = self._candidates or self._detector.defer(
+                partial(self._objects_in, frame)
+            )
+            candidates = self._candidates()
+        if candidates is None:
+            return
+        self._choice = self._candidates = None
+        picked = pick(choice, self._roster.states, candidates, self.model.box_start)
         if picked and (found := fitter.near(picked.start, picked.params, HOLD_CONFIDENCE)):
             self._roster.put_first(found, picked.box, self._time)
             self._chosen, self._snapshot_at = found.fit.pose, -math.inf
 
-    def _candidates(self, frame: Image) -> list[Detection]:
+    def _objects_in(self, frame: Image) -> list[Detection]:
         """Every object in a frame, for the user to choose from."""
         fitter = FrameFitter.of(self.model, DEFAULT_METHOD, frame)
         fits = fit_picture(self.model, DEFAULT_METHOD, frame, self._detector)
@@ -302,7 +319,11 @@ class Tracker:
         if all_held and 0 < now - self._scanned_at < SCAN_PERIOD:
             return
         is_first, self._scanned_at = self._scanned_at == -math.inf, now
-        for detections in self._detector.search(frame, None if is_first else now):
+        just_lost = (
+            now - t.state.seen_at < EAGER_SECONDS for t in roster.shown if not t.state.held
+        )
+        eager = self._is_cut or any(just_lost)
+        for detections in self._detector.search(frame, None if is_first else now, eager=eager):
             for found, box in self._believed(detections, fitter):
                 if not roster.is_full and not roster.covers(found.fit.pose):
                     roster.admit(found, box, now)

@@ -15,10 +15,11 @@ from facefit.core import Gaze, Tracker
 from facefit.core.geometry.intrinsics import Intrinsics
 from facefit.core.geometry.pose import Pose
 from facefit.core.measures import measures_of
-from facefit.core.measures.measure import Lazy, Observation, Readings
+from facefit.core.measures.measure import Observation, Readings
 from facefit.core.media.demo import Demo
 from facefit.core.statistics.head import shipped_head
 from facefit.core.support.arrays import read_only
+from facefit.core.support.lazy import Lazy
 from facefit.core.training.factorisation import recover_shape_3d
 
 CAMERA = Intrinsics(640, 480, 60)

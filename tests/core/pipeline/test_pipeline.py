@@ -127,7 +127,7 @@ def test_blas_gets_its_threads_back_when_the_last_pipeline_ends(model, clip):
 
 def test_a_scan_does_not_hold_up_its_caller():
     finish = threading.Event()
-    stuck = SimpleNamespace(search=lambda *_: finish.wait(30) and [["box"]])
+    stuck = SimpleNamespace(search=lambda *_, **__: finish.wait(30) and [["box"]])
     with closing(BackgroundDetector(stuck, is_paused=bool)) as detector:
         assert [list(detector.search("frame", 0)) for _ in range(3)] == [[], [], []]
         finish.set()
@@ -135,7 +135,7 @@ def test_a_scan_does_not_hold_up_its_caller():
 
 
 def test_any_error_of_a_background_scan_ends_the_pipeline_with_it(model, clip, monkeypatch):
-    broken = SimpleNamespace(search=lambda *_: 1 / 0)
+    broken = SimpleNamespace(search=lambda *_, **__: 1 / 0)
     monkeypatch.setattr("facefit.core.pipeline.follower.build_detector", lambda *_, **__: broken)
     with Pipeline(Playback(VideoFile(clip)), model, Settings(), live=True) as pipeline:
         assert pipeline.wait(60)

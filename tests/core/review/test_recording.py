@@ -85,7 +85,9 @@ def test_a_face_that_is_found_late_is_followed_back_to_where_it_entered(
     monkeypatch.setattr("facefit.core.pipeline.hindsight.MAX_PICTURE_BYTES", budget)
     search = HogSearch.search
     monkeypatch.setattr(
-        HogSearch, "search", lambda d, f, t, *a: iter(()) if t and t < 1.5 else search(d, f, t, *a)
+        HogSearch,
+        "search",
+        lambda d, f, t, **k: iter(()) if t and t < 1.5 else search(d, f, t, **k),
     )
     video, settings = (
         late_video(model, tmp_path / "a.mp4", *others),
