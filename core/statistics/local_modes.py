@@ -23,6 +23,8 @@ SIDE, HALF, AREA = 24, 12, 24 * 24
 N_MODES, N_TINTS = 16, 2
 """A window's modes of brightness. The first few of them serve its two colour differences too."""
 N_PARAMS = N_MODES + 2 * N_TINTS
+MAX_TINT = 1.5
+"""In σ of brightness. A stronger colour, such as a mask's, would come out as a grid."""
 MIN_COVER = 0.05
 """A window is kept if this share of its weight lies in the mesh."""
 _SINE = np.sin(np.pi * (np.arange(SIDE) + 0.5) / SIDE)
@@ -163,7 +165,10 @@ class LocalModes:
 
     def project(self, mesh: WarpMesh, residual: Array) -> Array:
         """The `(n_windows, N_PARAMS)` parameters of what the global modes leave of a texture."""
-        return _project(planes_of(mesh, residual), self.corners, self.modes, self.gains)
+        params = _project(planes_of(mesh, residual), self.corners, self.modes, self.gains)
+        tints, most = params[:, N_MODES:], MAX_TINT * self.sigmas[:, MODE_OF_PARAM[N_MODES:]]
+        tints.clip(-most, most, out=tints)
+        return params
 
     def instance(self, mesh: WarpMesh, params: Array) -> Array:
         """The detail that parameters stand for, to be added to the global modes' texture."""

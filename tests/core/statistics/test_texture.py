@@ -43,6 +43,13 @@ def test_local_modes_give_back_what_they_were_taught_without_seams():
     assert left.std() < 0.06 * mixture.std()
 
 
+def test_a_colour_far_beyond_the_taught_ones_adds_no_stronger_a_pattern():
+    local = LocalModes.fit(MESH, np.random.default_rng(0).normal(size=(40, N_VALUES)))
+    blue = np.tile([1.0, 0.0, -1.0], N_VALUES // 3)
+    strong, stronger = (local.instance(MESH, local.project(MESH, k * blue)) for k in (100, 1000))
+    assert stronger.std() < 1.2 * strong.std() < 1
+
+
 def test_narrow_modes_agree_with_the_exact_ones():
     rng = np.random.default_rng(0)
     pca = Pca.fit(rng.normal(size=(12, 301)).astype(np.float32))
