@@ -18,6 +18,9 @@ class Format(StrEnum):
     PTS = "pts"
     XML = "xml"
     CSV = "csv"
+    TPS = "tps"
+    COCO = "coco"
+    PROCRUSTES = "procrustes"
 
 
 def convert(
@@ -28,15 +31,19 @@ def convert(
     ],
     force: Force = False,
 ) -> None:
-    """Rewrite annotations in another format."""
+    """Rewrite annotations in another format, or as Procrustes coordinates, sizes and scores."""
     from ...core.datasets import conversion
     from ...core.datasets.annotations import read_dataset
     from ...core.datasets.dataset import summarise
+    from ...core.datasets.scheme_file import find_scheme
 
-    written = conversion.convert(read_dataset(data), to, out, force=force)
+    written = conversion.convert(
+        read_dataset(data), to, out, scheme_file=find_scheme(data), force=force
+    )
     Monitor(say=say).say_each(written.problems, "Left out ")
     require(written.annotations, "no annotation could be converted")
-    if any(a.record.covered is not None and a.record.covered.any() for a in written.annotations):
+    flags = (item.record.covered for item in written.annotations)
+    if to not in (Format.COCO, Format.PROCRUSTES) and any(f is not None and f.any() for f in flags):
         say(
             f"A .{to} file cannot say which points are covered. Train on the original to keep that."
         )

@@ -1,53 +1,87 @@
 """Writing annotations in another format."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
+from ..media.images import read_image
 from ..support.arrays import Points
 from ..support.errors import FacefitError, require
 from ..support.files import OverwriteGuard, mirrored_folders, path_from, write_text
+from . import morphometrics
 from .dataset import Dataset, Problem
-from .formats import dlib_xml, pts, wide_csv
+from .formats import coco, dlib_xml, pts, tps, wide_csv
+from .formats.record import Record
 from .pairing import PtsNames
+from .scheme_file import scheme_of
 
 _NOT_TEXT = re.compile("[\ud800-\udfff\x00-\x1f]")
 
 
-def convert(dataset: Dataset, to: str, out: Path, *, force: bool = False) -> Dataset:
-    """Write annotations as `pts` files in a folder, or as one `xml` or `csv` file.
+SUFFIXES = {"xml": ".xml", "csv": ".csv", "tps": ".tps", "coco": ".json", "procrustes": ".csv"}
+"""Of each format that is one file."""
 
-    Returns what was written and what was left out: `.pts` cannot mark a point as hidden.
+
+def convert(
+    dataset: Dataset, to: str, out: Path, *, scheme_file: Path | None = None, force: bool = False
+) -> Dataset:
+    """Write annotations as `pts` files in a folder, or as one file of `SUFFIXES`.
+
+    Returns what was written and what was left out. `pts` and `procrustes` take only whole shapes.
     """
-    require(to == "pts" or out.suffix.lower() == f".{to}", f"{out}: name the file .{to}")
-    uniform = dataset.uniform(complete=to == "pts")
-    written, shapes = Dataset([], uniform.problems), []
+    require(
+        to == "pts" or out.suffix.lower() == SUFFIXES[to],
+        f"{out}: name the file {SUFFIXES.get(to)}",
+    )
+    uniform = dataset.uniform(complete=to in ("pts", "procrustes"))
+    written, objects = Dataset([], uniform.problems), []
+    size_of = cache(lambda picture: read_image(picture).shape[1::-1])
     for item in uniform.annotations:
         try:
-            shapes.append((item.image, item.points()))
+            points, size = item.points(), size_of(item.image) if to in ("tps", "coco") else (0, 0)
         except FacefitError as error:
             written.problems.append(Problem(item.where, "unreadable picture", str(error)))
             continue
-        if to == "pts" or not _NOT_TEXT.search(str(path_from(out.parent, item.image))):
-            written.annotations.append(item)
-        else:
+        name = path_from(out.parent, item.image).as_posix()
+        if to != "pts" and _NOT_TEXT.search(name):
             reason = (
-                f"the name of {shapes.pop()[0]} is not UTF-8 text, so a .{to} file cannot hold it"
+                f"the name of {item.image} is not UTF-8 text, so a {out.suffix} file cannot hold it"
             )
             written.problems.append(Problem(item.where, "unusable name", reason))
-    if not shapes:
+        elif to == "tps" and ((points[:, 0] < 0) | (points[:, 1] > size[1])).any():
+            reason = "a point lies left of the picture or below it, which TPS takes for missing"
+            written.problems.append(Problem(item.where, "outside", reason))
+        else:
+            written.annotations.append(item)
+            objects.append((replace(item.record, image=name, points=points), size[0], size[1]))
+    if not objects:
         return written
     stale: list[Path] = []
     if to == "pts":
-        files, stale = _pts_files(shapes, out)
+        pairs = zip(written.annotations, objects, strict=True)
+        files, stale = _pts_files(
+            [(item.image, record.points) for item, (record, *_) in pairs], out
+        )
     else:
-        named = [(path_from(out.parent, image).as_posix(), points) for image, points in shapes]
-        files = [(out, {"xml": dlib_xml.dumps, "csv": wide_csv.dumps}[to](named))]
+        files = [(out, _text(to, objects, scheme_file))]
     OverwriteGuard(dataset.files, force=force).claim([*(path for path, _ in files), *stale])
     for path, text in files:
         write_text(path, text)
     for path in stale:
         path.unlink()
     return written
+
+
+def _text(to: str, objects: Sequence[tuple[Record, int, int]], scheme_file: Path | None) -> str:
+    if to == "coco":
+        scheme = scheme_of([record for record, *_ in objects], None, scheme_file)
+        return coco.dumps(objects, scheme)
+    if to == "tps":
+        return tps.dumps((record.image, record.points, height) for record, _, height in objects)
+    writers = {"xml": dlib_xml, "csv": wide_csv, "procrustes": morphometrics}
+    return str(writers[to].dumps([(record.image, record.points) for record, *_ in objects]))
 
 
 def _pts_files(

@@ -1,7 +1,7 @@
 """Annotated objects, and the reasons for which others are left out."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -68,17 +68,11 @@ class Dataset:
         """Every annotation file and picture."""
         return self.sources | {item.image for item in self.annotations}
 
-    def split(self, share: float) -> tuple["Dataset", "Dataset"]:
-        """The rest, and a `share` of the pictures taken at even steps: for 0.1, every tenth."""
-        pictures = dict.fromkeys(item.image for item in self.annotations)
-        held = {
-            image
-            for k, image in enumerate(pictures)
-            if int((k + 1) * share + 1e-9) > int(k * share + 1e-9)
-        }
-        rest = [item for item in self.annotations if item.image not in held]
+    def split(self, pictures: Collection[Path]) -> tuple["Dataset", "Dataset"]:
+        """The annotations of other pictures, and those of `pictures`."""
+        rest = [item for item in self.annotations if item.image not in pictures]
         return Dataset(rest, self.problems), Dataset(
-            [a for a in self.annotations if a.image in held]
+            [a for a in self.annotations if a.image in pictures]
         )
 
     def uniform(self, n_points: int | None = None, *, complete: bool = True) -> "Dataset":

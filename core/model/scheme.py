@@ -29,6 +29,8 @@ class Scheme:
     """The two points whose distance is 100% error. Without them, the diagonal of the shape."""
     lids: tuple[Indices, ...] = ()
     """`(upper, lower)` points that can meet. Training closes them in some pictures."""
+    names: tuple[str, ...] = ()
+    """Of the points, in order. An empty one, or one that is missing at the end, has none."""
 
     def __post_init__(self) -> None:
         require(
@@ -42,8 +44,13 @@ class Scheme:
         )
         for indices in (*pairs, *self.contours):
             check_indices("the scheme", np.array(indices), self.n_points)
+        require(len(self.names) <= self.n_points, "there are more names than points")
         mirrored = [point for pair in self.mirror_pairs for point in pair]
         require(len(set(mirrored)) == len(mirrored), "a point is in two mirror pairs")
+
+    def name_of(self, point: int) -> str:
+        """A point's name, which may be empty."""
+        return self.names[point] if point < len(self.names) else ""
 
     @property
     def mirror_order(self) -> Array:

@@ -1,12 +1,17 @@
 """COCO keypoints `.json`: `x, y, visibility` triples, with 0 for unlabelled and 1 for covered."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ...geometry.box import Box
+from ...model.scheme import Scheme
+from ...support.arrays import placed
 from ...support.errors import require
 from .record import (
     HIDDEN,
@@ -61,3 +66,38 @@ def _record(
     require(image_id in images, f"no image has the id {image_id}")
     edges = [(int(a) - 1, int(b) - 1) for a, b in skeleton]
     return Record(line, str(images[image_id]["file_name"]), as_shape(pairs), edges, covered=covered)
+
+
+def dumps(objects: Sequence[tuple[Record, int, int]], scheme: Scheme) -> str:
+    """The text of a file, from records in pixels, each with its picture's width and height."""
+    images: dict[str, dict[str, Any]] = {}
+    annotations = []
+    for identity, (record, width, height) in enumerate(objects, 1):
+        new = {"id": len(images) + 1, "file_name": record.image, "width": width, "height": height}
+        shown, box = ~np.isnan(record.points[:, 0]), Box.around(placed(record.points))
+        flags = shown * np.where(False if record.covered is None else record.covered, 1, 2)
+        triples = zip(np.nan_to_num(record.points).round(3).tolist(), flags.tolist(), strict=True)
+        annotations.append(
+            {
+                "id": identity,
+                "image_id": images.setdefault(record.image, new)["id"],
+                "category_id": 1,
+                "keypoints": [value for point, flag in triples for value in (*point, flag)],
+                "num_keypoints": int(shown.sum()),
+                "bbox": [round(value, 3) for value in box],
+                "area": round(box.area, 3),
+                "iscrowd": 0,
+            }
+        )
+    category = {
+        "id": 1,
+        "name": scheme.name,
+        "keypoints": [scheme.name_of(k) or str(k) for k in range(scheme.n_points)],
+        "skeleton": [[a + 1, b + 1] for contour in scheme.contours for a, b in pairwise(contour)],
+    }
+    return (
+        json.dumps(
+            {"images": [*images.values()], "annotations": annotations, "categories": [category]}
+        )
+        + "\n"
+    )

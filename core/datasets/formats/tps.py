@@ -3,10 +3,13 @@
 The points of curves and outlines follow the landmarks. A negative point, or `NA`, is missing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+
+from ...support.arrays import Points
 from ...support.errors import require
 from .record import (
     HIDDEN,
@@ -65,3 +68,13 @@ def _record(block: list[tuple[int, str]], alone: bool) -> Record:
     return Record(
         block[0][0], image, as_shape(points), edges, lambda p, _, height: p * (1, -1) + (0, height)
     )
+
+
+def dumps(specimens: Iterable[tuple[str, Points, int]]) -> str:
+    """The text of a file, from each picture's name, the points, and the picture's height."""
+    lines = []
+    for number, (image, points, height) in enumerate(specimens):
+        rows = np.nan_to_num(points * (1, -1) + (0, height), nan=-1).tolist()
+        lines += [f"LM={len(rows)}", *(f"{x:.3f} {y:.3f}" for x, y in rows)]
+        lines += [f"IMAGE={image}", f"ID={number}"]
+    return "".join(f"{line}\n" for line in lines)

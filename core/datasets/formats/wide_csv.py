@@ -6,7 +6,7 @@ A point that is empty, `NA` or `(0, 0)` is hidden.
 import csv
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -91,6 +91,8 @@ def _title(cell: str) -> str:
 def _columns(header: list[str], line: int) -> _Columns | None:
     if {"frame", "timestamp", "success"} <= set(header):
         raise NotAnnotations("these are the results of tracking, whose rows name no picture")
+    if "centroid_size" in header:
+        raise NotAnnotations("these are Procrustes coordinates, which are no places in a picture")
     boxes = {match[1] for match in map(_SIDE.fullmatch, header) if match}
     points: dict[str, dict[str, int]] = {}
     others = []
@@ -135,8 +137,9 @@ def _record(line: int, row: list[str], columns: _Columns) -> Record:
     return Record(line, row[columns.name], as_shape(pairs), names=columns.names)
 
 
-def dumps(shapes: Sequence[tuple[str, Points]]) -> str:
+def dumps(named: Iterable[tuple[str, Points]]) -> str:
     """The text of a file. Every shape has the same number of points."""
+    shapes = list(named)
     header = ["name", *(f"{axis}{i:02}" for i in range(len(shapes[0][1])) for axis in "xy")]
     rows = (
         [cell_name(image), *("" if math.isnan(v) else f"{v:.3f}" for v in points.ravel().tolist())]
