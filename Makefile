@@ -30,7 +30,7 @@ benchmark: .venv/dev
 	$(BIN)/python benchmarks/run.py
 
 model: .venv/app
-	$(BIN)/facefit train "$(FACEFIT_DATA)/faces/train" --out models/face68.npz --seed 0 --force \
+	$(BIN)/facefit train "$(FACEFIT_DATA)/faces/train" --out models/face68.npz --seed 0 --hold-out 0 --force \
 		--licence "Non-commercial use only: trained on 300-W, and on AFLW with MERL-RAV's labels"
 
 head: .venv/app

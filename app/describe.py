@@ -17,6 +17,11 @@ def describe_model(model: Model) -> dict[str, str]:
             f"{card.n_pictures} pictures, seed {card.seed}, effort {card.effort:g}, facefit "
             f"{card.facefit}"
         ),
+        **(
+            {"Quality": f"{card.quality}. Measured on {card.quality.held_out}"}
+            if card.quality
+            else {}
+        ),
         "Scheme": (
             f"{scheme.name}: {scheme.n_points} points, {len(scheme.contours)} contours, "
             f"{len(scheme.mirror_pairs)} mirror pairs"

@@ -14,7 +14,17 @@ from data import CACHE
 from facefit.core import load_model
 from facefit.core.model.model_file import model_id
 
-SECTIONS = ("speed", "accuracy", "poses", "heads", "steadiness", "clips", "objects", "waiting")
+SECTIONS = (
+    "speed",
+    "accuracy",
+    "poses",
+    "heads",
+    "steadiness",
+    "clips",
+    "objects",
+    "own_objects",
+    "waiting",
+)
 
 
 def print_table(title, rows):

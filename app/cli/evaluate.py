@@ -55,8 +55,11 @@ def evaluate(
     require(evaluation.outcomes, "no annotation could be used")
     if evaluation.problems:
         say(summarise(len(evaluation.outcomes), evaluation.problems))
+    if words := evaluation.training_note():
+        say(words)
     if as_json:
-        typer.echo(json.dumps({"method": first, **evaluation.figures(first)}))
+        figures = evaluation.figures(first) | {"n_trained_on": evaluation.n_trained_on}
+        typer.echo(json.dumps({"method": first, **figures}))
     else:
         print_figures(evaluation)
     require(evaluation.fitted, "the detector found none of the annotated objects")

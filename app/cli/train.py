@@ -18,11 +18,13 @@ def train(
         typer.Option(metavar="FILE", help="A scheme file. [default: scheme.toml beside the data]"),
     ] = None,
     hold_out: Annotated[
-        float,
+        float | None,
         typer.Option(
-            metavar="SHARE", help="Keep this share of the pictures out, and report on it."
+            metavar="SHARE",
+            help="Keep this share of the pictures out, and report on it. 0 measures nothing. "
+            "[default: measure by trial models, or on 2% of a large set]",
         ),
-    ] = 0.0,
+    ] = None,
     effort: Annotated[float, typer.Option(help="Scales the training time.")] = 1.0,
     seed: Annotated[int, typer.Option(help="The same seed gives the same model.")] = 0,
     licence: Annotated[
@@ -35,6 +37,6 @@ def train(
 
     job = TrainingJob(tuple(data), out, scheme, hold_out, effort, seed, licence, force)
     with monitoring(log=True) as monitor:
-        evaluation = run_training(job, monitor)
-    if evaluation:
+        evaluation = run_training(job, monitor).evaluation
+    if evaluation and hold_out:
         print_figures(evaluation)

@@ -1,7 +1,8 @@
 """The pictures of an evaluation."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -36,20 +37,32 @@ def cumulative_chart(errors: Mapping[str, Array]) -> Chart:
     return Chart("Fits at or below an error (%)", series, "Error (%)", (0, levels[-1]), (0, 100))
 
 
+def landmark_chart(evaluation: Evaluation) -> Chart:
+    """Each method's mean error of each landmark."""
+    errors = {
+        method: np.ma.masked_invalid(evaluation.point_errors(method)).mean(0).filled(np.nan)
+        for method in evaluation.methods
+    }
+    style: Literal["bars", "steps"] = "bars" if len(errors) == 1 else "steps"
+    series = [Series(method, np.arange(len(e)), e, style) for method, e in errors.items()]
+    return Chart("Mean error (%)", series, "Landmark")
+
+
+def worst_fits(evaluation: Evaluation) -> Iterator[tuple[Outcome, Image]]:
+    """The first method's, each with a picture. Any thread may call this."""
+    method, fitted = evaluation.methods[0], evaluation.fitted
+    errors = evaluation.errors(method)
+    for k in np.argsort(-errors)[:N_WORST]:
+        yield fitted[k], _tile(evaluation.model.scheme, fitted[k], method, errors[k])
+
+
 def write_report(evaluation: Evaluation, folder: Path) -> None:
-    """Write the files of `report_paths`. The worst fits are those of the first method."""
+    """Write the files of `report_paths`."""
     curve, landmarks, worst = report_paths(folder)
     errors = {method: evaluation.errors(method) for method in evaluation.methods}
-    by_point = {
-        m: np.ma.masked_invalid(evaluation.point_errors(m)).mean(0).filled(np.nan) for m in errors
-    }
     write_image(curve, render_chart(cumulative_chart(errors)))
-    series = [Series(m, np.arange(len(e)), e, "steps") for m, e in by_point.items()]
-    write_image(landmarks, render_chart(Chart("Mean error (%)", series, "Landmark")))
-    method, fitted = evaluation.methods[0], evaluation.fitted
-    order = np.argsort(-errors[method])[:N_WORST]
-    tiles = [_tile(evaluation.model.scheme, fitted[k], method, errors[method][k]) for k in order]
-    write_image(worst, contact_sheet(tiles, 4))
+    write_image(landmarks, render_chart(landmark_chart(evaluation)))
+    write_image(worst, contact_sheet([tile for _, tile in worst_fits(evaluation)], 4))
 
 
 def _tile(scheme: Scheme, outcome: Outcome, method: str, error: float) -> Image:

@@ -1,5 +1,6 @@
 """Reading and writing pictures."""
 
+import hashlib
 from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
@@ -74,6 +75,12 @@ def write_image(path: Path, image: Image) -> None:
     require(path.suffix.lower() in IMAGE_SUFFIXES, f"{path}: name the picture .png or .jpg")
     with replacing(path) as temporary:
         temporary.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
+
+
+def fingerprint(image: Image) -> int:
+    """64 bits of a grid of its pixels, which a picture has under any name."""
+    step = max(image.shape) // 256 + 1
+    return int.from_bytes(hashlib.sha256(image[::step, ::step].tobytes()).digest()[:8])
 
 
 def images_in(folder: Path, *, deep: bool = False) -> list[Path]:

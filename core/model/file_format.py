@@ -10,7 +10,7 @@ A new key needs a default. Any other change, including one to what the features 
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from ..support.arrays import Array
 
@@ -25,6 +25,20 @@ class Stored(Struct, forbid_unknown_fields=True):
     """A JSON object with exactly these keys."""
 
 
+class Quality(Stored):
+    held_out: str
+    n_images: int
+    n_fitted: int
+    mean_error: Number | None
+    median_error: Number | None
+    failure_rate: Number | None
+
+
+class Calibration(Stored):
+    confidence: tuple[Number, Number] = (1.0, 0.0)
+    covered: tuple[Number, Number] = (1.0, 0.0)
+
+
 class Card(Stored):
     name: str
     licence: str
@@ -33,6 +47,7 @@ class Card(Stored):
     effort: Number
     facefit: str
     personal: bool = False
+    quality: Quality | None = None
 
 
 class Scheme(Stored):
@@ -43,6 +58,7 @@ class Scheme(Stored):
     mirror_pairs: tuple[Indices, ...] = ()
     normalisers: Indices = ()
     lids: tuple[Indices, ...] = ()
+    names: tuple[str, ...] = ()
 
 
 class Pose(Stored):
@@ -176,3 +192,5 @@ class Model(Stored):
     portrait: Portrait | None = None
     head: HeadCalibration | None = None
     irises: tuple[IrisNetwork, ...] = ()
+    calibration: Calibration = field(default_factory=Calibration)
+    trained_on: Array | None = None

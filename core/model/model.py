@@ -1,6 +1,6 @@
 """Everything that training learns about one kind of object."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from ..fitting.aam_classic import AppearanceLevel, ClassicAam
 from ..fitting.asm_classic import ClassicAsm, ProfileLevel
 from ..fitting.cascade import Cascade
-from ..fitting.confidence import Assessment, ConfidenceModel, logistic
+from ..fitting.confidence import Assessment, Calibration, ConfidenceModel, logistic
 from ..fitting.head_fitter import HeadFitter, calibration_of
 from ..fitting.iris import IrisNetwork
 from ..fitting.level import Level
@@ -30,6 +30,26 @@ AGREEMENT_STEEPNESS = 2.0
 
 
 @dataclass(frozen=True)
+class Quality:
+    """How `aam` did on pictures that it was not trained on. `Evaluation.figures` describes each."""
+
+    held_out: str
+    """Which pictures those were, and how they were chosen."""
+    n_images: int
+    n_fitted: int
+    mean_error: float | None
+    median_error: float | None
+    failure_rate: float | None
+
+    def __str__(self) -> str:
+        found = f"{self.n_fitted} of {self.n_images} found"
+        if self.mean_error is None:
+            return found
+        errors = f"Mean error {self.mean_error:.2f}%, median {self.median_error:.2f}%"
+        return f"{errors}; {found}, and {self.failure_rate:.0f}% of those failed"
+
+
+@dataclass(frozen=True)
 class Card:
     """Where a model comes from, and on what terms it may be used."""
 
@@ -42,6 +62,7 @@ class Card:
     """The version that trained it."""
     personal: bool = False
     """Whether its colour texture and classic AAM were learned again from one person."""
+    quality: Quality | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +110,9 @@ class Model:
     """Where a 68-point face's landmarks lie on the 3D head, if training measured that."""
     irises: tuple[IrisNetwork, ...] = ()
     """The coarse network and the fine one, for a 68-point face."""
+    calibration: Calibration = field(default_factory=Calibration)
+    trained_on: Array | None = None
+    """The `fingerprint` of each picture that it was trained on."""
 
     def __post_init__(self) -> None:
         freeze(self)
@@ -116,6 +140,8 @@ class Model:
         require(all(0.05 < start.scale < 20 for start in starts), "a start is out of range")
         for view in self.side_views:
             check_array("a side view's parameters", view.params, np.float64, self.shape.n_modes)
+        if self.trained_on is not None:
+            check_array("the pictures' fingerprints", self.trained_on, np.uint64, None)
         require(
             len(self.irises) in (0, 2 * self.is_face68), "the iris networks do not fit the rest"
         )
@@ -126,7 +152,7 @@ class Model:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process gets the fields alone, and builds the rest."""
-        return Model, tuple(getattr(self, field.name) for field in fields(self))
+        return Model, tuple(getattr(self, part.name) for part in fields(self))
 
     @property
     def is_face68(self) -> bool:
@@ -170,7 +196,9 @@ class Model:
     @cached_property
     def confidence_model(self) -> ConfidenceModel:
         """Gives a fit its confidence."""
-        return ConfidenceModel(self.shape, self.confidence, knows_visibility=self.knows_visibility)
+        return ConfidenceModel(
+            self.shape, self.confidence, self.calibration, knows_visibility=self.knows_visibility
+        )
 
     @cached_property
     def head_fitter(self) -> HeadFitter:

@@ -13,6 +13,7 @@ from ..geometry.warp import WarpMesh
 from ..model.face68 import NOSE_BRIDGE, is_face68
 from ..model.scheme import Scheme
 from ..support.arrays import Array, Image, Points
+from .bending import Bend
 from .samples import Label, Sample
 
 SIZES = (125, 185)
@@ -45,9 +46,14 @@ class Variant:
 
 
 def vary(
-    samples: Sequence[Sample], source: int, scheme: Scheme, triangles: Array, rng: Generator
+    samples: Sequence[Sample],
+    source: int,
+    scheme: Scheme,
+    triangles: Array,
+    rng: Generator,
+    bending: float = 0.0,
 ) -> Variant:
-    """Draw one random variant of a sample."""
+    """Draw one random variant of a sample. `Bend.random` describes `bending`."""
     sample = samples[source]
     image, points, labels = sample.grey(), sample.points, sample.labels
     often = 0.5 if sample.size < SMALL else 1.0
@@ -58,6 +64,9 @@ def vary(
         (image, points), labels = mirror(image, points, scheme), labels[scheme.mirror_order]
     size = rng.uniform(*(SMALL_SIZES if sample.size < SMALL else SIZES))
     image, points = _stretch(image, points, size, rng)
+    if bending:
+        bend = Bend.random(points, bending, rng)
+        image, points = bend.of_image(image), bend.of_points(points)
     clear = np.full_like(image, 255)
     if rng.random() < OCCLUDED_SHARE * often:
         clear -= _occlude(image, points, size, _any(samples, rng).grey(), rng)
@@ -77,13 +86,15 @@ def vary(
     return Variant(Pyramid(image), points, labels)
 
 
-def varied_shape(sample: Sample, scheme: Scheme, rng: Generator) -> Points:
+def varied_shape(sample: Sample, scheme: Scheme, rng: Generator, bending: float = 0.0) -> Points:
     """The points of a random variant, in no particular pose, without the work on its picture."""
     points = sample.points
     if scheme.lids and rng.random() < LID_SHARE:
         points = _closed(points, _some_lids(scheme, sample.labels, rng), _closure(rng))
     if scheme.mirror_pairs and rng.random() < 0.5:
         points = (points * (-1, 1))[scheme.mirror_order]
+    if bending:
+        points = Bend.random(points, bending, rng).of_points(points)
     return np.asarray(points @ _proportions(rng))
 
 

@@ -1,12 +1,13 @@
 """The model's parameters for labelled pictures, reduced by PCA and by LDA."""
 
-import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from ..datasets.annotations import read_dataset
+from ..datasets.groups import groups_of
 from ..geometry.mesh import delaunay
 from ..geometry.warp import WarpMesh
 from ..media.images import read_image
@@ -25,20 +26,18 @@ Labelled = tuple[str, Image, Points]
 
 
 def labelled_pictures(folder: Path) -> Iterator[Labelled]:
-    """Annotated pictures, labelled by their subfolder or else by the start of their name."""
+    """Annotated pictures, labelled by their group; see `groups_of`. If none can be told, alike."""
     annotations = read_dataset([folder]).uniform(complete=False).annotations
-    by_folder = len({item.image.parent for item in annotations}) > 1
+    groups = groups_of([item.image for item in annotations], largest_share=1.0)
+    labels = {path: name for name, paths in groups.members.items() for path in paths}
     for item in annotations:
-        prefix = re.match(r"[^\W\d_]+\d*(?=[-_. ])|[^\W\d_]+|\d+|", item.image.stem)
-        try:
+        with suppress(FacefitError):
             image = read_image(item.image)
             yield (
-                item.image.parent.name if by_folder else prefix[0] if prefix else "",
+                labels[item.image] if groups.are_told else folder.name,
                 image,
                 usable_points(item, image),
             )
-        except FacefitError:
-            continue
 
 
 def class_parameters(model: Model, pictures: Iterable[Labelled]) -> tuple[Array, Array]:
@@ -50,11 +49,7 @@ def class_parameters(model: Model, pictures: Iterable[Labelled]) -> tuple[Array,
     for label, image, points in pictures:
         labels.append(label)
         crops.append(Sample.cut(label, image, points))
-    require(
-        1 < len(set(labels)) < len(labels),
-        "two or more classes are needed, with several pictures each: put them in subfolders, or "
-        "begin their names alike, as in anna_1.jpg",
-    )
+    require(len(labels) > 2, "at least three annotated pictures are needed")
     crops = completed(crops)
     shapes, shape, appearance = (
         np.array([crop.points for crop in crops]),
@@ -74,6 +69,8 @@ def class_parameters(model: Model, pictures: Iterable[Labelled]) -> tuple[Array,
 
 def scatter(labels: Array, params: Array) -> tuple[Array, Array]:
     """The first two principal components, and the first two discriminants, of each picture."""
-    planes = Pca.fit(params, max_modes=2).project(params), Lda.fit(params, labels).project(params)
-    by_pca, by_lda = (np.pad(plane, ((0, 0), (0, 1)))[:, :2] for plane in planes)
+    has_classes = 1 < len(set(labels.tolist())) < len(labels)
+    by_pca = Pca.fit(params, max_modes=2).project(params)
+    by_lda = Lda.fit(params, labels).project(params) if has_classes else params[:, :0]
+    by_pca, by_lda = (np.pad(plane, ((0, 0), (0, 2)))[:, :2] for plane in (by_pca, by_lda))
     return by_pca, by_lda

@@ -26,9 +26,10 @@ HARD_REPEATS = 5
 """In the second half of training, the lost fits that look best are shown this much more often."""
 JITTER = 0.012
 VISIBILITY_WEIGHT = 0.3
+COVERED_LABELS = Label.MISSING, Label.COVERED, Label.PASTED_OVER
 
 
-def _far_errors(count: int, rng: Generator) -> Array:
+def far_errors(count: int, rng: Generator) -> Array:
     """Poses beside the object, on a part of it, or turned any way."""
     spin = np.where(
         rng.random(count) < 0.5, rng.uniform(-np.pi, np.pi, count), rng.normal(0, 0.4, count)
@@ -44,13 +45,23 @@ def finished_fits(
     """Rows of `variants`, and the states in which fits of them ended."""
     rows, predictors = rng.integers(len(variants), size=count), trainer.predictors
     far = rng.random((count, 1)) < FAR_SHARE
-    errors = np.where(far, _far_errors(count, rng), starts.draw(count, rng))
+    errors = np.where(far, far_errors(count, rng), starts.draw(count, rng))
     states = variants.fitted(rows, variants.first_states(rows, errors, rng), predictors)
     # A lost track is refitted in every frame, so it climbs onto what looks most like the object.
     again = np.flatnonzero(far[:, 0] & (rng.random(count) < 0.5))
     for _ in range(2):
         states[again, N_POSE:] = variants.shape.view_of(states[again, N_POSE:])
         states[again] = variants.fitted(rows[again], states[again], predictors)
+    return rows, states
+
+
+def misshapen_fits(
+    variants: VariantSet, trainer: CascadeTrainer, count: int, rng: Generator
+) -> tuple[Array, Array]:
+    """Fits with a part in the wrong place, as on a new object. On a small set's own, none has."""
+    rows = rng.integers(len(variants), size=count)
+    states = variants.misshapen(rows, rng)
+    states[::2] = variants.fitted(rows[::2], states[::2], trainer.predictors[-1:])
     return rows, states
 
 
@@ -61,10 +72,15 @@ def train_confidence(
     n_steps: int,
     rng: Generator,
     tick: Callable[[float], None],
+    *,
+    is_strict: bool,
 ) -> Level:
-    """Learn the probability that a fit is on the object, and that each landmark is hidden."""
+    """Learn the probability that a fit is on the object, and that each landmark is hidden.
+
+    If it `is_strict`, every part of the fit must be on the object.
+    """
     rows, states = (np.concatenate(part) for part in zip(*fits, strict=True))
-    distances = variants.distances(rows, states)
+    distances = variants.distances(rows, states, worst=is_strict)
     truth, pool = _probability(SHARPNESS * (BORDERLINE - distances)), np.arange(len(rows))
     layout = asm.levels[LEVEL].layout
     view = layout.view(variants.shape)
@@ -76,7 +92,7 @@ def train_confidence(
             rng.normal(0, JITTER, (count, N_POSE)) * np.abs(as_complex(nudged[:, :2]))[:, None]
         )
         labels = variants.labels[rows[chosen]][:, layout.landmarks]
-        covered = np.isin(labels, (Label.MISSING, Label.COVERED, Label.PASTED_OVER))
+        covered = np.isin(labels, COVERED_LABELS)
         on_object = np.broadcast_to(truth[chosen, None], labels.shape)
         targets = np.dstack([covered, labels == Label.TURNED_AWAY, on_object])
         return variants.examples(view, rows[chosen], nudged, targets)

@@ -12,13 +12,14 @@ from ..detection.building import build_detector
 from ..detection.detector import Detection, Detector
 from ..fitting.methods import DEFAULT_METHOD
 from ..geometry.box import Box
-from ..media.images import read_image
-from ..model.model import Model
+from ..media.images import fingerprint, read_image
+from ..model.model import Model, Quality
 from ..model.scheme import FAILURE
 from ..statistics.synthesis import Synthesis
 from ..support.arrays import Array, Image, Points
 from ..support.errors import FacefitError, require
 from ..support.parallel import in_parallel
+from ..support.typed import typed
 from ..tracking.attempt import needed_to_start
 from ..tracking.stills import fit_detection
 from .detection import MIN_OVERLAP, matching_detection
@@ -34,6 +35,7 @@ class Outcome:
     fits: dict[str, Points]
     residuals: dict[str, float]
     """Of the texture under each fit; see `Synthesis.residual`."""
+    was_trained_on: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +76,28 @@ class Evaluation:
         residuals = [outcome.residuals[method] for outcome in self.fitted]
         values["mean_residual"] = round(float(np.mean(residuals)), 4) if residuals else None
         return {"n_images": len(self.outcomes), "n_fitted": len(errors), **values}
+
+    @property
+    def n_trained_on(self) -> int | None:
+        """How many of the objects are in pictures that the model was trained on, if it knows."""
+        return (
+            None if self.model.trained_on is None else sum(o.was_trained_on for o in self.outcomes)
+        )
+
+    def training_note(self) -> str:
+        """A warning, if the figures may say nothing of new pictures."""
+        if self.n_trained_on is None:
+            return "This model does not say which pictures it was trained on."
+        if not self.n_trained_on:
+            return ""
+        return (
+            f"{self.n_trained_on} of these {len(self.outcomes)} objects are in pictures that the "
+            "model was trained on, so its error on new ones will be larger."
+        )
+
+    def quality(self, held_out: str = "") -> Quality:
+        """The first method's figures, as a model's card keeps them."""
+        return typed({"held_out": held_out, **self.figures(self.methods[0])}, Quality)
 
 
 def evaluate(
@@ -133,9 +157,12 @@ def _evaluate_picture(
         fits = (
             {m: fit_detection(model, m, image, found).fit.points for m in methods} if found else {}
         )
+        is_known = (
+            model.trained_on is not None and np.uint64(fingerprint(image)) in model.trained_on
+        )
         texture = model.appearance.texture
         residuals = {m: Synthesis.of(texture, image, fit).residual for m, fit in fits.items()}
-        results.append(Outcome(item, truth, fits, residuals))
+        results.append(Outcome(item, truth, fits, residuals, is_known))
     return results
 
 

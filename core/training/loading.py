@@ -8,11 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from ..datasets.dataset import Annotation, Dataset, Problem
-from ..datasets.scheme_file import read_scheme
-from ..geometry.mesh import chain, infer_contours
+from ..datasets.scheme_file import scheme_of
 from ..geometry.procrustes import align_to, procrustes
-from ..media.images import read_image
-from ..model.face68 import FACE68
+from ..media.images import fingerprint, read_image
 from ..model.scheme import Scheme
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Image, Points, placed
@@ -28,7 +26,6 @@ OUTSIDE_SLACK = 0.1
 """Points may lie this many object sizes outside their picture without comment."""
 ODD_SHAPE = 4.0
 """A shape is listed if the model misses it by this many times its usual miss."""
-SYMMETRY = 0.12
 
 
 @dataclass
@@ -38,6 +35,9 @@ class Loaded:
     samples: list[Sample] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     doubts: list[Problem] = field(default_factory=list)
+    pictures: list[Path] = field(default_factory=list)
+    fingerprints: list[int] = field(default_factory=list)
+    """The picture of each sample, and its `fingerprint`."""
 
 
 def by_picture(annotations: Sequence[Annotation]) -> list[list[Annotation]]:
@@ -68,6 +68,8 @@ def load_samples(dataset: Dataset, progress: Callable[[float], None] = lambda _:
     loaded, groups = Loaded(problems=dataset.problems), by_picture(dataset.annotations)
     for done, part in enumerate(in_parallel(_load_picture, groups), 1):
         loaded.samples += part.samples
+        loaded.pictures += part.pictures
+        loaded.fingerprints += part.fingerprints
         loaded.problems += part.problems
         loaded.doubts += part.doubts
         progress(done / len(groups))
@@ -90,6 +92,8 @@ def _load_picture(group: list[Annotation]) -> Loaded:
             loaded.problems.append(Problem(item.where, "unusable shape", str(error)))
             continue
         loaded.samples.append(Sample.cut(item.where, image, points, item.record.covered))
+        loaded.pictures.append(item.image)
+        loaded.fingerprints.append(fingerprint(image))
         slack = OUTSIDE_SLACK * (np.nanmax(points, 0) - np.nanmin(points, 0)).max()
         if (
             outside := ((points < -slack) | (points > np.add(image.shape[1::-1], slack)))
@@ -129,29 +133,15 @@ def _odd_shapes(samples: Sequence[Sample]) -> list[Problem]:
 
 
 def choose_scheme(
-    dataset: Dataset, samples: Sequence[Sample], scheme_file: Path | None = None
+    dataset: Dataset,
+    samples: Sequence[Sample],
+    scheme_file: Path | None = None,
+    least: int = MIN_PICTURES,
 ) -> Scheme:
-    """What the scheme file says, else what the annotations carry, else what the shapes suggest."""
+    """See `scheme_of`. It refuses too few samples to train on."""
     require(
-        len(samples) >= MIN_PICTURES,
-        f"training needs at least {MIN_PICTURES} usable pictures, and has {len(samples)}",
+        len(samples) >= least,
+        f"training needs at least {least} usable pictures, and has {len(samples)}",
     )
     mean = usual_shape(np.array([sample.points for sample in samples]))
-    if _is_face68(mean):
-        scheme = FACE68
-    else:
-        records = (
-            item.record for item in dataset.annotations if len(item.record.points) == len(mean)
-        )
-        edges = next((record.edges for record in records if record.edges), ())
-        contours = chain(edge for edge in edges if min(edge) >= 0 and max(edge) < len(mean))
-        scheme = Scheme(len(mean), contours=contours or infer_contours(mean))
-    return scheme if scheme_file is None else read_scheme(scheme_file, scheme)
-
-
-def _is_face68(mean: Points) -> bool:
-    """68 points are iBUG's if they are nearly symmetric under iBUG's mirror pairs."""
-    if len(mean) != FACE68.n_points:
-        return False
-    mirrored = align_to(mean, (mean * (-1, 1))[FACE68.mirror_order])
-    return bool(np.linalg.norm(mirrored - mean, axis=1).mean() < SYMMETRY)
+    return scheme_of([item.record for item in dataset.annotations], mean, scheme_file)

@@ -8,6 +8,9 @@ MAX_VARIANTS = 11_000
 """In memory at once."""
 VARIANTS_EACH = 1.6
 """A large set gets this many variants of each picture, on average, for each level."""
+BENDING, FEW = 0.35, 10
+MANY = 1000
+"""From this many pictures on, a set has shapes enough, and a few can be spared to measure on."""
 LARGE = 14_000
 """Past this many pictures, the number of steps grows with their square root."""
 
@@ -49,9 +52,11 @@ class Plan:
     n_confidence_steps: int
     """Has a higher floor, since a model whose confidence is unsure never starts a track."""
     n_displacements: int
+    bending: float
+    """See `Bend.random`. The fewer the pictures, the more they are bent."""
 
     @classmethod
-    def of(cls, n_pictures: int, effort: float) -> Self:
+    def of(cls, n_pictures: int, effort: float, *, is_draft: bool = False) -> Self:
         """`effort` scales the time spent."""
 
         def amount(each: int, least: int, most: float) -> int:
@@ -62,6 +67,7 @@ class Plan:
             n_variants=min(max(amount(8, 1000, MAX_VARIANTS), 64), MAX_VARIANTS),
             n_rounds=max(round(VARIANTS_EACH * n_pictures * effort / MAX_VARIANTS), 1),
             n_steps=max(n_steps, 16),
-            n_confidence_steps=max(n_steps, 900),
-            n_displacements=max(amount(10, 2000, 16_000), 1),
+            n_confidence_steps=max(n_steps, 400 if is_draft else 900),
+            n_displacements=1 if is_draft else max(amount(10, 2000, 16_000), 1),
+            bending=BENDING * min(math.sqrt(FEW / n_pictures), 1) * (n_pictures < MANY),
         )

@@ -31,7 +31,7 @@ from .aam_classic_trainer import train_aam_classic
 from .asm_classic_trainer import train_asm_classic
 from .augment import plain
 from .cascade_trainer import CascadeTrainer
-from .confidence_trainer import finished_fits, train_confidence
+from .confidence_trainer import finished_fits, misshapen_fits, train_confidence
 from .detection import (
     PROFILE,
     calibrate,
@@ -42,7 +42,7 @@ from .detection import (
 )
 from .head_trainer import calibrate_head, with_eyes_ahead
 from .iris_trainer import train_irises
-from .plan import LEVELS, Plan
+from .plan import LEVELS, MANY, Plan
 from .registration import registered
 from .samples import Sample
 from .training_set import MIN_TURNED, TURNED, TrainingSet
@@ -57,6 +57,7 @@ N_COARSE_LEVELS = 3
 CONFIDENCE_SHARPNESS = 0.5
 CLUTTER_SHARE = 0.25
 CHUNK = 50
+N_DRAFTED = 4
 
 
 def train_model(
@@ -67,14 +68,18 @@ def train_model(
     licence: str = "unspecified",
     seed: int = 0,
     effort: float = 1.0,
+    is_draft: bool = False,
     progress: Progress = lambda _stage, _done: None,
 ) -> Model:
-    """Train all four fitters. The same samples and seed give the same model on one machine."""
+    """Train all four fitters. The same samples and seed give the same model on one machine.
+
+    Of a draft, only `aam`, the confidence and the detector are of any use.
+    """
     require(0 < effort <= 100, "the effort must be above 0 and at most 100")
     require(seed >= 0, "the seed must not be negative")
     card = Card(name, licence, len(samples), seed, effort, version("facefit"))
     with one_blas_thread():  # the cores go to whole jobs instead
-        training = _Training(samples, scheme, card, progress)
+        training = _Training(samples, scheme, card, is_draft, progress)
         try:
             return training.run()
         finally:
@@ -83,14 +88,20 @@ def train_model(
 
 class _Training:
     def __init__(
-        self, samples: Sequence[Sample], scheme: Scheme, card: Card, progress: Progress
+        self,
+        samples: Sequence[Sample],
+        scheme: Scheme,
+        card: Card,
+        is_draft: bool,
+        progress: Progress,
     ) -> None:
         self.abandoned = threading.Event()
         self._card, self._progress, self._done = card, progress, 0.0
-        self._plan = Plan.of(len(samples), card.effort)
+        self._is_draft, self._is_small = is_draft, len(samples) < MANY
+        self._plan = Plan.of(len(samples), card.effort, is_draft=is_draft)
         self._seeds = np.random.SeedSequence(card.seed)
         progress("Completing the shapes", 0.0)
-        self._set = TrainingSet(samples, scheme, self._rng())
+        self._set = TrainingSet(samples, scheme, self._rng(), self._plan.bending)
         self._shape = self._set.shape_model(self._plan.n_variants, self._rng())
 
     def run(self) -> Model:
@@ -112,10 +123,20 @@ class _Training:
                 [(aam, self._rng()), (asm, self._rng())],
             )
         )
+        if self._is_small:
+            fits.append(misshapen_fits(varied, aam, 4 * plan.n_variants, self._rng()))
         confidence, (asm_classic, aam_classic, colour), (head, irises) = self._together(
             "Confidence and the classic fitters",
             1 - self._done,
-            partial(train_confidence, varied, fits, asm, plan.n_confidence_steps, self._rng()),
+            partial(
+                train_confidence,
+                varied,
+                fits,
+                asm,
+                plan.n_confidence_steps,
+                self._rng(),
+                is_strict=self._is_small,
+            ),
             partial(self._train_classic, self._rng()),
             partial(self._train_head, self._rng()),
         )
@@ -198,11 +219,12 @@ class _Training:
                 coarse = Cascade(self._shape, asm.levels)
                 self._set.samples, lean = registered(self._set.samples, self._shape, coarse)
             effort = level.effort if self._set.has_views else 1
-            for trainer in (aam, asm):
+            trainers = [aam] if self._is_draft and index >= N_COARSE_LEVELS else [aam, asm]
+            for trainer in trainers:
                 trainer.begin_level(level, round(plan.n_steps * effort))
             for done in range(1, plan.n_rounds + 1):
                 varied = self._variants(level.sharpness)
-                jobs = [partial(t.train, varied, done / plan.n_rounds) for t in (aam, asm)]
+                jobs = [partial(t.train, varied, done / plan.n_rounds) for t in trainers]
                 share = (0.04 + 0.0011 * level.size) / plan.n_rounds
                 self._together(f"Level {index + 1} of {len(LEVELS)}", share, *jobs)
                 del varied, jobs
@@ -221,7 +243,11 @@ class _Training:
     def _train_classic(self, rng: Generator, tick: Callable[[float], None]) -> tuple[Any, ...]:
         shape, scheme, triangles = self._shape, self._set.scheme, self._set.triangles
         flips = (False, True) if scheme.mirror_pairs else (False,)
-        chosen = [(sample, flip) for flip in flips for sample in self._set.frontal][:MAX_PLAIN]
+        frontal = self._set.frontal
+        if self._is_draft:  # just enough to make a model, even of one picture
+            variants = self._set.draw(N_DRAFTED, 0.0, rng)
+            frontal = [Sample.cut("", v.pyramid.octaves[0], v.points) for v in variants]
+        chosen = [(sample, flip) for flip in flips for sample in frontal][:MAX_PLAIN]
         variants = [plain(sample, scheme, mirrored=flip) for sample, flip in chosen]
         neighbours = contour_neighbours(shape.n_points, scheme.contours)
         profiles = train_asm_classic(shape, neighbours, variants)
@@ -231,12 +257,12 @@ class _Training:
         del variants
         triangles = along_contours(shape.mean, triangles, scheme.contours)
         mesh = WarpMesh.around(shape.mean, triangles, appearance.SIZE)
-        return profiles, levels, appearance.train_appearance(shape, mesh, self._set.frontal, scheme)
+        return profiles, levels, appearance.train_appearance(shape, mesh, frontal, scheme)
 
     def _train_head(
         self, rng: Generator, tick: Callable[[float], None]
     ) -> tuple[HeadCalibration | None, tuple[IrisNetwork, ...]]:
-        if not is_face68(self._set.scheme):
+        if self._is_draft or not is_face68(self._set.scheme):
             return None, ()
         head = calibrate_head(self._set.samples)
         irises = train_irises(self._shape, self._set.samples, self._card.effort, rng, tick)

@@ -35,8 +35,10 @@ class TrainingSet:
     fitters, which cannot turn, learn from these alone.
     """
 
-    def __init__(self, samples: Sequence[Sample], scheme: Scheme, rng: Generator) -> None:
-        self.scheme = scheme
+    def __init__(
+        self, samples: Sequence[Sample], scheme: Scheme, rng: Generator, bending: float = 0.0
+    ) -> None:
+        self.scheme, self._bending = scheme, bending
         shuffled = [samples[k] for k in rng.permutation(len(samples))]
         self.samples = completed_faces(shuffled) if is_face68(scheme) else completed(shuffled)
         turned = np.array(
@@ -52,21 +54,26 @@ class TrainingSet:
         shapes = np.array([sample.points for sample in self.samples])
         mean, aligned = procrustes(shapes[self._frontal])
         require(
-            np.ptp(aligned, axis=0).max() > 1e-6,
+            np.ptp(aligned, axis=0).max() > 1e-6 or len(samples) == 1,
             "all the shapes are identical, so there is nothing to learn",
         )
         self.triangles = triangulate(mean, scheme.contours)
         # Rare shapes, such as a wide-open mouth or a far turn, are shown more often.
-        rough = ShapeModel.fit(shapes[:MAX_SHAPES], max_modes=8)
-        self._rarity = (
-            np.square(rough.params_of(shapes) / rough.spreads).mean(1).clip(1, MAX_RARITY)
-        )
+        self._rarity = np.ones(1)
+        if len(samples) > 1:
+            rough = ShapeModel.fit(shapes[:MAX_SHAPES], max_modes=8)
+            self._rarity = (
+                np.square(rough.params_of(shapes) / rough.spreads).mean(1).clip(1, MAX_RARITY)
+            )
 
     def draw(self, count: int, sharpness: float, rng: Generator, n_empty: int = 0) -> list[Variant]:
         """Variants, of which `n_empty` show no object. `LevelPlan` describes `sharpness`."""
         chances = self._rarity * self._sizes**sharpness
         sources = rng.choice(len(chances), count - n_empty, p=chances / chances.sum())
-        varied = [vary(self.samples, k, self.scheme, self.triangles, rng) for k in sources.tolist()]
+        varied = [
+            vary(self.samples, k, self.scheme, self.triangles, rng, self._bending)
+            for k in sources.tolist()
+        ]
         return varied + [clutter(self.samples, rng) for _ in range(n_empty)]
 
     def shape_model(self, count: int, rng: Generator) -> ShapeModel:
@@ -75,7 +82,9 @@ class TrainingSet:
         def shapes(among: Array) -> Array:
             chances = self._rarity[among] / self._rarity[among].sum()
             sources = rng.choice(among, min(count, MAX_SHAPES), p=chances).tolist()
-            return np.array([varied_shape(self.samples[k], self.scheme, rng) for k in sources])
+            return np.array(
+                [varied_shape(self.samples[k], self.scheme, rng, self._bending) for k in sources]
+            )
 
         every = shapes(np.arange(len(self.samples)))
         if not self.has_views:

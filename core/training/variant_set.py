@@ -26,6 +26,7 @@ TURNED_SHARE = 0.6
 CAMERA_NOISE = (1.0, 4.0)
 """The range of its standard deviation, in grey levels."""
 _NOISE = np.random.default_rng(0).standard_normal(1 << 19, np.float32)
+WORST = 0.95
 LABEL_WEIGHTS = np.array([0.1, 0.1, 0.7, 1.0, 1.0], np.float32)
 """How much a point with each `Label` counts."""
 
@@ -125,14 +126,29 @@ class VariantSet:
         form = self._aligned[rows] - self.shape.instance(states[:, N_POSE:])
         return np.asarray(pose @ self.shape.pose_directions + form.reshape(len(rows), -1))
 
-    def distances(self, rows: Array, states: Array) -> Array:
-        """The mean distance of each state's landmarks from the truth, in object sizes."""
+    def distances(self, rows: Array, states: Array, *, worst: bool = False) -> Array:
+        """The mean distance of each state's landmarks from the truth, in object sizes.
+
+        Or that of the `worst` few, so that one finger in the wrong place counts in full.
+        """
         factors, shifts = _halves(states)
         points = (
             as_complex(self.shape.instance(states[:, N_POSE:])) * factors[:, None] + shifts[:, None]
         )
         misses = np.abs((points - as_complex(self.points[rows])) / self._factors[rows, None])
-        return np.where(self.empty[rows], np.inf, np.average(misses, 1, self.weights[rows]))
+        weights = self.weights[rows]
+        distances = (
+            np.quantile(misses * weights, WORST, axis=1)
+            if worst
+            else np.average(misses, 1, weights)
+        )
+        return np.where(self.empty[rows], np.inf, distances)
+
+    def misshapen(self, rows: Array, rng: Generator) -> Array:
+        """States in the true pose, with shapes part of the way to those of other variants."""
+        others, size = self._params[rng.integers(len(self), size=len(rows))], (len(rows), 1)
+        errors = (others - self._params[rows]) * rng.uniform(0.2, 1.5, size)
+        return self.displaced(rows, np.hstack([np.zeros((len(rows), N_POSE)), errors]))
 
     def fitted(self, rows: Array, states: Array, predictors: Sequence[Predictor]) -> Array:
         """The states after the levels trained so far."""

@@ -19,6 +19,7 @@ from facefit.core.training.loading import choose_scheme, load_samples
 from facefit.core.training.plan import Plan
 from facefit.core.training.samples import Label, Sample
 from facefit.core.training.trainer import train_model
+from facefit.core.training.training_set import TURNED
 
 
 @settings(max_examples=8)
@@ -41,8 +42,8 @@ def test_a_point_that_is_never_labelled_is_named():
         fill_in(shapes)
 
 
-def test_the_far_side_of_a_turned_face_is_filled_in_and_its_yaw_found(model):
-    head, blank = shipped_head().neutral[:68] + model.head.offsets, Sample.cut("", *kite(0))
+def test_the_far_side_of_a_turned_face_is_filled_in_and_its_yaw_found():
+    head, blank = shipped_head().neutral[:68], Sample.cut("", *kite(0))
     yaws, samples, truths = np.linspace(-80, 80, 161), [], []
     for yaw in yaws:
         truths.append(Rotation.from_euler("y", yaw, degrees=True).apply(head)[:, :2])
@@ -52,7 +53,9 @@ def test_the_far_side_of_a_turned_face_is_filled_in_and_its_yaw_found(model):
         samples.append(replace(blank, points=points, labels=labels))
     filled = completed_faces(samples)
     found = np.array([sample.yaw for sample in filled])
-    assert np.abs(abs(found) - abs(yaws)).max() < 12 and found[0] * found[-1] < 0
+    misses, whole = np.abs(abs(found) - abs(yaws)), abs(yaws) <= 50
+    assert misses[whole].max() < 4 and found[0] * found[-1] < 0
+    assert (abs(found[~whole]) > TURNED).all() and misses[~whole].mean() < 12
     for k in (0, -1):
         assert Label.TURNED_AWAY in filled[k].labels and Label.MISSING not in filled[k].labels
         assert np.linalg.norm(filled[k].points - truths[k], axis=1)[17:].mean() < 3  # millimetres
