@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QIcon, QImage, QKeySequence, QPixmap, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -20,6 +21,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ...core.geometry.pyramid import to_colour
+from ...core.support.arrays import Image
 from ..drawing.chart import ChartView
 from .session import Session
 
@@ -253,6 +256,11 @@ class Fold(QWidget):
             key.setParent(self)
         self._refresh()
 
+    def unfold(self) -> None:
+        """Show the controls."""
+        self._heading.setChecked(True)
+        self._refresh()
+
     def _refresh(self) -> None:
         self._body.setVisible(self._heading.isChecked())
         self._heading.setText(f"{'▾' if self._heading.isChecked() else '▸'}  {self._title}")
@@ -272,6 +280,17 @@ def collapse(widget: QWidget, collapsed: bool) -> None:
     """Take a widget out of sight in such a way that its keys still work."""
     limit = 0 if collapsed else UNLIMITED
     widget.setMaximumSize(limit, limit)
+
+
+def icon_of(picture: Image) -> QIcon:
+    """A grey or BGR picture, which keeps its colours when its row is selected."""
+    pixels, icon = np.ascontiguousarray(to_colour(picture)), QIcon()
+    image = QImage(
+        pixels.data, pixels.shape[1], len(pixels), pixels.strides[0], QImage.Format.Format_BGR888
+    )
+    for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
+        icon.addPixmap(QPixmap.fromImage(image), mode)
+    return icon
 
 
 def chart_view(session: Session) -> ChartView:

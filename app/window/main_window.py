@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -15,19 +16,21 @@ from ...core.model.model import Model
 from ...core.model.model_file import load_model
 from ...core.support.errors import FacefitError
 from ...core.tracking.warm_up import warm_up
-from .annotator.workspace import AnnotatorWorkspace
 from .banner import Banner
 from .controls import STRETCH, column, flexible, holder, label, row, shortcut
-from .explorer.workspace import ExplorerWorkspace
-from .inspector.workspace import InspectorWorkspace
-from .live.workspace import LiveWorkspace
 from .menus import MenuActions, build_menus
 from .models import ModelFiles
 from .preferences import Preferences, save_preferences
 from .session import Session
-from .study import StudyDialog
 from .tasks import Task
 from .theme import apply_theme
+
+if TYPE_CHECKING:  # each is imported when it is first shown, so that the window opens sooner
+    from .annotator.workspace import AnnotatorWorkspace
+    from .explorer.workspace import ExplorerWorkspace
+    from .inspector.workspace import InspectorWorkspace
+    from .live.workspace import LiveWorkspace
+    from .study import StudyDialog
 
 LIVE, INSPECT, EXPLORE, ANNOTATE = range(4)
 MESSAGE_MILLISECONDS = 12_000
@@ -128,32 +131,44 @@ class MainWindow(QMainWindow):
         self._loading.stream(prepare, advance)
 
     @cached_property
-    def live(self) -> LiveWorkspace:
+    def live(self) -> "LiveWorkspace":
         """The Live workspace."""
+        from .live.workspace import LiveWorkspace
+
         return LiveWorkspace(self.session, self.models.may_discard)
 
     @cached_property
-    def inspector(self) -> InspectorWorkspace:
+    def inspector(self) -> "InspectorWorkspace":
         """The Inspect workspace."""
+        from .inspector.workspace import InspectorWorkspace
+
         return InspectorWorkspace(self.session)
 
     @cached_property
-    def explorer(self) -> ExplorerWorkspace:
+    def explorer(self) -> "ExplorerWorkspace":
         """The Explore workspace."""
-        workspace = ExplorerWorkspace(self.session, lambda: self.live.player.result)
+        from .explorer.workspace import ExplorerWorkspace
+
+        workspace = ExplorerWorkspace(
+            self.session, lambda: self.live.player.result, self._annotated
+        )
         workspace.worn.connect(lambda: self.tabs.setCurrentIndex(LIVE))
         return workspace
 
     @cached_property
-    def annotator(self) -> AnnotatorWorkspace:
+    def annotator(self) -> "AnnotatorWorkspace":
         """The Annotate workspace."""
+        from .annotator.workspace import AnnotatorWorkspace
+
         workspace = AnnotatorWorkspace(self.session, lambda: self.live.player.result)
         workspace.training.trained.connect(self.models.use)
         return workspace
 
     @cached_property
-    def study(self) -> StudyDialog:
+    def study(self) -> "StudyDialog":
         """The table of a folder of videos."""
+        from .study import StudyDialog
+
         return StudyDialog(self, self.session, self.play)
 
     def play(self, source: str | Path, rate: float | None = None) -> None:
@@ -234,6 +249,13 @@ class MainWindow(QMainWindow):
         self.pages.setCurrentWidget(page)
         self._timings.setVisible(index == LIVE)
         page.setFocus()
+
+    def _annotated(self) -> Path | None:
+        from ...core.training.loading import MIN_PICTURES
+
+        document = self.annotator.document if "annotator" in vars(self) else None
+        has_shapes = document and sum(page.finished for page in document.pages) >= MIN_PICTURES
+        return document.folder if document and has_shapes else None
 
     def _show_sending(self) -> None:
         """In every workspace."""

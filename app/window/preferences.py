@@ -50,6 +50,8 @@ class Preferences:
     camera_size: tuple[int, int] = (640, 480)
     camera_rate: int = 30
     window_size: tuple[int, int] = (1280, 720)
+    specimens: tuple[str, str] = ("", "")
+    """The model that was last trained in the window, and the folder that it was trained on."""
     folder: str = ""
     """Where file dialogs open."""
 

@@ -66,6 +66,17 @@ class Session(QObject):
         """The colours in use."""
         return theme_for(self.preferences.theme)
 
+    @property
+    def noun(self) -> str:
+        """What the model's objects are called."""
+        return "face" if self.model.is_face68 or self.model.scheme.face else "object"
+
+    @property
+    def specimens(self) -> Path | None:
+        """The folder that the model in use was trained on, if that was done in the window."""
+        model, folder = self.preferences.specimens
+        return Path(folder) if model == str(self.model_path) and Path(folder).is_dir() else None
+
     def set_model(self, model: Model, path: Path | None, *, saved: bool = True) -> None:
         """Use another model everywhere."""
         self.unsaved = None if saved else model

@@ -1,9 +1,11 @@
 """A folder of pictures being annotated. Every change is saved at once, beside the originals."""
 
+import math
 import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,10 +14,13 @@ from ....core.datasets.dataset import Annotation, Dataset, Problem
 from ....core.datasets.edits import add_picture, edit_path
 from ....core.datasets.formats import pts
 from ....core.datasets.formats.record import Record
+from ....core.datasets.scheme_file import find_scheme, scheme_of, write_scheme
 from ....core.media.images import IMAGE_SUFFIXES
+from ....core.model.scheme import Scheme
 from ....core.support.arrays import Image, Points
 from ....core.support.errors import require
 from ....core.support.files import files_in, natural_order, write_text
+from ....core.support.limits import MAX_POINTS
 
 DRAFT, WITHDRAWN = ".draft", ".withdrawn"
 
@@ -27,11 +32,26 @@ class Marks:
     points: Points = field(default_factory=lambda: np.empty((0, 2)))
     pinned: frozenset[int] = frozenset()
     finished: bool = False
+    hidden: frozenset[int] = frozenset()
+    """Points that cannot be seen. They have a place on screen, but none is saved."""
 
     @classmethod
     def given(cls, points: Points) -> "Marks":
-        """Points that a person placed, so that none moves with another."""
-        return cls(points, frozenset(range(len(points))), finished=True)
+        """Points that a person placed, so that none moves with another. A NaN one is hidden."""
+        unplaced = np.isnan(points[:, 0])
+        hidden = frozenset(np.flatnonzero(unplaced).tolist())
+        if hidden:
+            points = np.where(
+                unplaced[:, None], np.nansum(points, 0) / max((~unplaced).sum(), 1), points
+            )
+        return cls(points, frozenset(range(len(points))) - hidden, True, hidden)
+
+    @property
+    def labelled(self) -> Points:
+        """The points, with NaN for the hidden ones."""
+        points = self.points.copy()
+        points[sorted(self.hidden)] = np.nan
+        return points
 
 
 @dataclass(eq=False)
@@ -43,8 +63,6 @@ class Page:
     original: Annotation | None = None
     states: list[Marks] = field(default_factory=list)
     position: int = 0
-    middle: Points | None = None
-    """Where the original's hidden points wait, to be dragged into place."""
 
     @property
     def marks(self) -> Marks:
@@ -53,10 +71,8 @@ class Page:
 
     @property
     def finished(self) -> bool:
-        """Whether the page has a whole shape."""
-        if self.states:
-            return self.marks.finished
-        return self.original is not None and not np.isnan(self.original.record.points).any()
+        """Whether training would use it."""
+        return self.marks.finished if self.states else self.original is not None
 
     @property
     def n_points(self) -> int:
@@ -64,13 +80,6 @@ class Page:
         if self.states and self.marks.finished:
             return len(self.marks.points)
         return len(self.original.record.points) if self.original else 0
-
-    @property
-    def n_waiting(self) -> int:
-        """How many hidden points nobody has placed yet."""
-        if self.middle is None:
-            return 0
-        return int(np.isclose(self.marks.points, self.middle, rtol=0, atol=0.01).all(1).sum())
 
     @property
     def title(self) -> str:
@@ -85,17 +94,15 @@ class Page:
             return
         draft = edit_path(self.image, self.ordinal).with_suffix(DRAFT)
         record = next(pts.read(draft)) if draft.is_file() else None
-        self.states = [Marks()]
-        if self.original is not None:
-            points = self.original.points(image)
-            hidden, middle = np.isnan(points[:, 0]), np.nanmean(points, 0)
-            self.middle = middle if hidden.any() else None
-            placed = frozenset(np.flatnonzero(~hidden).tolist())
-            self.states = [
-                Marks(np.where(hidden[:, None], middle, points), placed, not hidden.any())
-            ]
+        marks = Marks() if self.original is None else Marks.given(self.original.points(image))
         if isinstance(record, Record):
-            self.states = [replace(Marks.given(record.points), finished=False)]
+            points = record.points.copy()
+            if len(points) == len(marks.points):  # 0.1.0 left hidden points in the middle
+                points[
+                    [k for k in marks.hidden if math.dist(points[k], marks.points[k]) < 0.01]
+                ] = np.nan
+            marks = replace(Marks.given(points), finished=False)
+        self.states = [marks]
 
     def change(self, marks: Marks) -> None:
         """Make a change that can be undone."""
@@ -108,7 +115,7 @@ class Page:
             return
         self.position += steps
         path, marks = edit_path(self.image, self.ordinal), self.marks
-        write_text(path if marks.finished else path.with_suffix(DRAFT), pts.dumps(marks.points))
+        write_text(path if marks.finished else path.with_suffix(DRAFT), pts.dumps(marks.labelled))
         if marks.finished:
             path.with_suffix(DRAFT).unlink(missing_ok=True)
         elif path.exists():  # training must not see it now, but a slip must not destroy it
@@ -122,6 +129,8 @@ class Document:
     folder: Path
     pages: list[Page]
     problems: list[Problem]
+    scheme: Scheme | None = None
+    """Once a shape is finished. `find_scheme` brings it up to date."""
 
     @classmethod
     def read(cls, folder: Path) -> "Document":
@@ -145,7 +154,7 @@ class Document:
         shapes, n_points = [], self.n_points
         for page in self.pages:
             if page.states and page.marks.finished:
-                shapes.append(page.marks.points)
+                shapes.append(page.marks.labelled)
             elif not page.states and page.original and not page.original.record.to_pixels:
                 shapes.append(page.original.points())
         return [shape for shape in shapes if len(shape) == n_points and not np.isnan(shape).any()]
@@ -155,6 +164,29 @@ class Document:
         """How many points most shapes have in this folder, once one is finished."""
         counts = Counter(filter(None, (page.n_points for page in self.pages)))
         return max(counts, key=counts.__getitem__, default=None)
+
+    def find_scheme(self, known: Scheme) -> None:
+        """Take the folder's scheme file, else a `known` scheme of as many points, else a guess."""
+        if (n_points := self.n_points) is None:
+            self.scheme = None
+        elif self.scheme is None or self.scheme.n_points != n_points:
+            self.scheme, file = (
+                Scheme(min(max(n_points, 3), MAX_POINTS)),
+                find_scheme([self.folder]),
+            )
+            records = [page.original.record for page in self.pages if page.original]
+            records += [Record(1, "", shape) for shape in self.finished_shapes()]
+            records = [record for record in records if len(record.points) == n_points]
+            if known.n_points == n_points and file is None:
+                self.scheme = known
+            elif records:
+                self.scheme = scheme_of(records, None, file)
+
+    def change_scheme(self, **changes: Any) -> None:
+        """Change the scheme, and save it."""
+        if self.scheme is not None:
+            self.scheme = replace(self.scheme, **changes)
+            write_scheme(self.folder, self.scheme)
 
     def add_picture(self, image: Image) -> Page:
         """Save a frame into the folder, under a new name."""

@@ -4,26 +4,27 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QListWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
+from ....core.datasets.dataset import Annotation
 from ....core.geometry.box import Box
 from ....core.media.images import read_image
 from ....core.support.arrays import Image
 from ....core.support.errors import require
 from ....core.tracking.result import Result
-from ..controls import button, card, label, note, row, shortcut
+from ..controls import button, card, grid, label, note, row, shortcut
 from ..session import Session, Topic
 from ..tasks import Task
 from .assistant import Assistant
 from .document import Document, Marks, Page
 from .marking_view import MarkingView
-from .training_panel import TrainingPanel
+from .model_panel import ModelPanel
+from .picture_list import PictureList
+from .reference_view import ReferenceView
+from .scheme_panel import SchemePanel
 
 _HELP = (
-    "Drag a point to pin it; the others follow. Drag a box around an object to have points "
-    "proposed "
-    "in it. For a new scheme, clear the picture and click each point in order."
+    "Drag a point to pin it, and the others follow. Drag a box around an object to fit it there."
 )
 
 
@@ -37,37 +38,42 @@ class AnnotatorWorkspace(QWidget):
         self.page: Page | None = None
         self._image: Image | None = None
         self._opening, self._task = Task(self, session.warn), Task(self, session.warn)
-        self.view, self.training, self.list = (
-            MarkingView(session),
-            TrainingPanel(session),
-            QListWidget(),
-        )
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._count = note()
+        self.assistant, self.list = Assistant(session, self), PictureList(session)
+        self.view, self.training = MarkingView(session, self.assistant), ModelPanel(session)
+        self.reference = ReferenceView(session, self.view)
+        self.scheme_panel = SchemePanel(self.view, self._change_scheme)
+        self.status = note()
         self._tools = (
             button("Propose", "Have the model propose points", self.propose, "P"),
             button(
-                "Clear",
-                "Remove the points, to place them from nothing",
-                lambda: self._edit(Marks()),
-                "C",
+                "Clear", "Remove the points, to place them anew", lambda: self._edit(Marks()), "C"
+            ),
+            button(
+                "Hidden",
+                "Mark the selected point, or the next, as hidden",
+                self.view.toggle_hidden,
+                "H",
             ),
             button("Undo", "Undo", lambda: self._travel(-1), "Ctrl+Z"),
             button("Redo", "Redo", lambda: self._travel(1), "Ctrl+Shift+Z"),
             button(
+                "Reference",
+                "Show this picture as the reference",
+                lambda: self.reference.show_page(self.page),
+                "R",
+            ),
+            button(
                 "Finish, and go on",
-                "Accept these points, and open the next picture",
+                "Accept these points, and open the picture that the model has most to learn from",
                 self.finish,
                 "Return",
                 primary=True,
             ),
         )
-        propose, clear, undo, redo, finish = self._tools
         pictures = card(
             button("Open folder…", "Annotate a folder of pictures", self._ask, "O"),
             (self.list, 1),
-            self._count,
+            self.status,
             button(
                 "Add the live frame",
                 "Save the Live workspace's frame into this folder",
@@ -77,14 +83,16 @@ class AnnotatorWorkspace(QWidget):
             width=220,
         )
         tools = card(
-            label("POINTS", "heading"),
+            (self.reference, 1),
             note(_HELP),
-            row(propose, clear),
-            row(undo, redo),
-            finish,
+            grid(*self._tools[:-1], n_columns=3),
+            label("SCHEME", "heading"),
+            self.scheme_panel,
             label("MODEL", "heading"),
-            (self.training, 1),
-            width=268,
+            self.training,
+            self._tools[-1],
+            width=290,
+            spacing=6,
         )
         self.setLayout(row(pictures, (self.view, 1), tools))
         for key, action, meaning in (
@@ -100,6 +108,8 @@ class AnnotatorWorkspace(QWidget):
         self.list.currentRowChanged.connect(self._open_page)
         self.view.edited.connect(self._edit)
         self.view.boxed.connect(self.propose)
+        self.training.errors.picked.connect(self._open_annotation)
+        self.assistant.changed.connect(self._use_model)
         session.model_changed.connect(self._use_model)
         self._refresh()
 
@@ -110,14 +120,14 @@ class AnnotatorWorkspace(QWidget):
 
     def propose(self, box: Box | None = None, *, quietly: bool = False) -> None:
         """Replace the points with a proposal. A quiet one is not saved until it is touched."""
-        image, page, assistant = self._image, self.page, self.view.assistant
-        if image is None or page is None or assistant is None:
+        image, page, assistant = self._image, self.page, self.assistant
+        if image is None or page is None:
             return
 
         def use(marks: Marks | None) -> None:
             if marks and not quietly:
                 self._edit(marks)
-            elif marks and len(page.states) == 1:
+            elif marks and len(page.states) == 1 and not self.view.is_held:
                 page.states[0] = marks
                 self._refresh()
             elif not quietly:
@@ -128,7 +138,7 @@ class AnnotatorWorkspace(QWidget):
         self._task.run(lambda: assistant.propose(image, box), use)
 
     def finish(self) -> None:
-        """Accept the points, and go on."""
+        """Accept the points, and go on to the picture that the assistant suggests."""
         if self.page is None or self.document is None:
             return
         with self._session.reporting():
@@ -137,16 +147,16 @@ class AnnotatorWorkspace(QWidget):
                 count == wanted or (not wanted and count >= 3),
                 f"A shape needs {wanted or 'at least 3'} points, and this one has {count}.",
             )
-            require(
-                not self.page.n_waiting,
-                f"{self.page.n_waiting} hidden points still wait in the middle. Place them, or go "
-                "on to another picture: training uses this one as it was.",
-            )
+            require(count - len(self.page.marks.hidden) >= 3, "At least three points must be seen.")
             if not self.page.marks.finished:
                 self.page.change(replace(self.page.marks, finished=True))
             self._session.outdated.emit(Topic.ACTION)
             self._refresh()
-            self._turn(1)
+            self.assistant.learn()
+            if suggested := self.assistant.suggest(self.page):
+                self.list.setCurrentRow(self.document.pages.index(suggested))
+            else:
+                self._turn(1)
 
     def add_frame(self) -> None:
         """Add the frame on screen, with the tracked points as its proposal."""
@@ -160,12 +170,13 @@ class AnnotatorWorkspace(QWidget):
             page = self.document.add_picture(result.frame.image)
             if result.faces and self.document.n_points in (None, len(result.faces[0].points)):
                 page.states = [Marks(result.faces[0].points)]
-            self.list.addItem(page.title)
+            self.list.show_pages(self.document.pages)
             self.list.setCurrentRow(self.list.count() - 1)
 
     def _use_model(self) -> None:
         self._refresh()
-        if (page := self.page) and len(page.states) == 1 and not page.marks.pinned:
+        page = self.page
+        if page and len(page.states) == 1 and not (page.marks.pinned or page.marks.hidden):
             self.propose(quietly=True)
 
     def _ask(self) -> None:
@@ -175,11 +186,22 @@ class AnnotatorWorkspace(QWidget):
     def _show_document(self, document: Document) -> None:
         self.document, self.training.folder = document, document.folder
         self.training.log.setPlainText("\n".join(map(str, document.problems[:100])))
-        with QSignalBlocker(self.list):
-            self.list.clear()
-            self.list.addItems([page.title for page in document.pages])
-            self.list.setCurrentRow(0)
-        self._open_page(self.list.currentRow())
+        self.list.show_pages(document.pages)
+        self._open_page(-1)
+        self.reference.show_page(None)
+        self.assistant.open(document)
+        self.list.setCurrentRow(0)
+
+    def _open_annotation(self, annotation: Annotation) -> None:
+        for index, page in enumerate(self.document.pages if self.document else ()):
+            if (page.image, page.ordinal) == (annotation.image, annotation.ordinal):
+                self.list.setCurrentRow(index)
+
+    def _change_scheme(self, **changes: object) -> None:
+        if self.document is not None:
+            with self._session.reporting():
+                self.document.change_scheme(**changes)
+            self._refresh()
 
     def _turn(self, step: int) -> None:
         if 0 <= self.list.currentRow() + step < self.list.count():
@@ -218,23 +240,28 @@ class AnnotatorWorkspace(QWidget):
 
     def _refresh(self) -> None:
         page, document = self.page, self.document
-        usable = (
-            (True, True, page.position > 0, page.position < len(page.states) - 1, True)
-            if page
-            else (False,) * 5
+        undo, redo = (
+            page is not None and 0 <= page.position + k < len(page.states) for k in (-1, 1)
         )
+        usable = True, True, True, undo, redo, page is not None and page.finished, True
         for tool, enabled in zip(self._tools, usable, strict=True):
-            tool.setEnabled(enabled)
-        if page and document:
-            self.view.assistant = Assistant(
-                self._session.model,
-                self._session.preferences.method,
-                self._session.detector,
-                document,
+            tool.setEnabled(page is not None and enabled)
+        if document:
+            with self._session.reporting():
+                document.find_scheme(self._session.model.scheme)
+            finished = [other for other in document.pages if other.finished]
+            if self.reference.page not in finished and (finished or self.reference.page):
+                self.reference.show_page(finished[0] if finished else None)
+            self.status.setText(
+                f"{len(finished)} of {len(document.pages)} finished. {self.assistant.state}"
             )
+            known = self._session.model.scheme
+            is_known = page is not None and page.marks.points.shape[0] == known.n_points != len(
+                page.marks.pinned
+            )
+            self.view.scheme = document.scheme or (known if is_known else None)
+        if page and not self.view.is_held:
             self.view.show_marks(page.marks)
             self.list.currentItem().setText(page.title)
-        if document:
-            self._count.setText(
-                f"{sum(page.finished for page in document.pages)} of {len(document.pages)} finished"
-            )
+        self.scheme_panel.refresh()
+        self.reference.update()

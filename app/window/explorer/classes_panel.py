@@ -41,11 +41,12 @@ class Legend(QListWidget):
 
 
 class ClassesPanel(QWidget):
-    """Shows synthetic people until a folder is opened."""
+    """Shows the user's own specimens if it knows of any, and otherwise synthetic ones."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, annotated: Callable[[], Path | None]) -> None:
+        """`annotated` gives the folder that is open in Annotate, if it has shapes enough."""
         super().__init__()
-        self._session = session
+        self._session, self._annotated = session, annotated
         self.views = chart_view(session), chart_view(session)
         self.caption = flexible(label(name="note"))
         self._task = Task(self, self._failed)
@@ -64,12 +65,12 @@ class ClassesPanel(QWidget):
 
     def showEvent(self, _: QShowEvent) -> None:
         if self._is_stale:
-            self._show_demo()
+            self._show_default()
 
     def _outdate(self) -> None:
         self._is_stale = True
         if self.isVisible():
-            self._show_demo()
+            self._show_default()
 
     def open_folder(self, folder: Path) -> None:
         """Plot a folder's pictures."""
@@ -80,9 +81,14 @@ class ClassesPanel(QWidget):
         if folder := self._session.ask_folder(self, "Plot a labelled folder"):
             self.open_folder(folder)
 
-    def _show_demo(self) -> None:
-        model = self._session.model
-        self._load("Synthetic people", lambda: synthetic_people(model))
+    def _show_default(self) -> None:
+        model, is_face = self._session.model, self._session.noun == "face"
+        if folder := self._session.specimens or self._annotated():
+            self.open_folder(folder)
+        else:
+            self._load(
+                f"Synthetic {'people' if is_face else 'objects'}", lambda: synthetic_people(model)
+            )
 
     def _load(self, name: str, pictures: Callable[[], Iterable[Labelled]]) -> None:
         model, self._is_stale = self._session.model, False
@@ -108,6 +114,8 @@ class ClassesPanel(QWidget):
                 for key in classes[:MAX_CLASSES]
             ]
             view.show_chart(Chart(title, series, legend=False))
+        self.views[1].setVisible(len(classes) > 1)
         self.legend.show_names(classes[:MAX_CLASSES])
         shown = f" ({MAX_CLASSES} shown)" if len(classes) > MAX_CLASSES else ""
-        self.caption.setText(f"{name}: {len(classes)} classes{shown}, {len(labels)} pictures")
+        kinds = f" in {len(classes)} classes{shown}" * (len(classes) > 1)
+        self.caption.setText(f"{name}: {len(labels)} {self._session.noun}s{kinds}")

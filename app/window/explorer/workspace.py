@@ -43,13 +43,18 @@ class ExplorerWorkspace(QWidget):
 
     worn = Signal()
 
-    def __init__(self, session: Session, live_result: Callable[[], Result | None]) -> None:
+    def __init__(
+        self,
+        session: Session,
+        live_result: Callable[[], Result | None],
+        annotated: Callable[[], Path | None],
+    ) -> None:
         super().__init__()
         self._session, self._live_result = session, live_result
         self.state = state = ExplorerState(session)
         self.view = Canvas(session, self._paint, zoomable=True)
         self.view.set_home(Box(0, 0, 0, 0).grown(REACH * SIZE))
-        self.modes, self.classes = ModesPanel(session, state), ClassesPanel(session)
+        self.modes, self.classes = ModesPanel(session, state), ClassesPanel(session, annotated)
         self._outline = check(
             "Landmarks", "Draw the shape over the texture", lambda _: self.view.update(), "L"
         )
@@ -62,15 +67,19 @@ class ExplorerWorkspace(QWidget):
         )
         actions = row(
             button("Mean", "Set every mode to zero", state.reset, "M"),
-            button("Random", "Draw a face from the combined model", state.randomise, "R"),
+            button("Random", "Draw one at random from the combined model", state.randomise, "R"),
             button(
                 "Tracked",
-                "Take the parameters of the face in the Live workspace",
+                "Take the parameters of what is tracked in the Live workspace",
                 self._take,
                 "T",
             ),
             button(
-                "Wear it", "Move this face with your own, in Live", self._wear, "W", primary=True
+                "Wear it",
+                "Have what is tracked in Live move this one",
+                self._wear,
+                "W",
+                primary=True,
             ),
             STRETCH,
             self._outline,
@@ -93,6 +102,9 @@ class ExplorerWorkspace(QWidget):
         )
         self.setFocusProxy(self.view)
         state.changed.connect(self._refresh)
+        self._annotated = annotated
+        session.model_changed.connect(self._open_specimens)
+        self._open_specimens()
         self._refresh()
 
     def open_folder(self, folder: Path) -> None:
@@ -100,11 +112,17 @@ class ExplorerWorkspace(QWidget):
         self.classes.open_folder(folder)
         self.tabs.setCurrentIndex(self.tabs.count() - 1)
 
+    def _open_specimens(self) -> None:
+        if self._session.specimens or self._annotated():
+            self.tabs.setCurrentIndex(self.tabs.count() - 1)
+
     def _take(self) -> None:
         if (result := self._live_result()) and result.syntheses:
             self.state.take(result.syntheses[0])
         else:
-            self._session.said.emit("No face is being tracked in the Live workspace.")
+            self._session.said.emit(
+                f"No {self._session.noun} is being tracked in the Live workspace."
+            )
 
     def _paint(self, sketch: Sketch) -> None:
         model, mask = self._session.model, self.state.mask()

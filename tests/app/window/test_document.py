@@ -97,7 +97,7 @@ def test_the_first_settings_file_opens_whole(tmp_path):
     assert load_preferences() == (stored, "")
 
 
-def test_hidden_points_wait_to_be_placed_and_an_edit_keeps_what_is_covered(tmp_path):
+def test_hidden_points_stay_hidden_and_an_edit_keeps_what_is_covered(tmp_path):
     image, points = kite(0)
     cv2.imwrite(str(tmp_path / "a.png"), image)
     keypoints = np.column_stack([points, [0, 0, 1, *[2] * 7]]).ravel().tolist()
@@ -105,11 +105,11 @@ def test_hidden_points_wait_to_be_placed_and_an_edit_keeps_what_is_covered(tmp_p
     (tmp_path / "a.json").write_text(json.dumps({"images": images, "annotations": records}))
     (page,) = Document.read(tmp_path).pages
     page.open(image)
-    assert page.n_waiting == 2
-    page.change(Marks(np.vstack([points[:1], page.marks.points[1:]])))
+    assert page.marks.hidden == {0, 1}
+    page.change(Marks(np.vstack([points[:1], page.marks.points[1:]])))  # as 0.1.0 saved a draft
     (page,) = Document.read(tmp_path).pages
     page.open(image)
-    assert page.n_waiting == 1
+    assert page.marks.hidden == {1}
     page.change(Marks.given(points))
     (edit,) = read_dataset([tmp_path]).annotations
-    assert edit.is_edit and not page.n_waiting and np.flatnonzero(edit.record.covered) == [2]
+    assert edit.is_edit and np.flatnonzero(edit.record.covered) == [2]

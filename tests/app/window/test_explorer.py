@@ -51,7 +51,7 @@ def test_classes_come_from_the_demo_or_from_a_folder(window, explorer, kites, un
     for number, path in enumerate(sorted(kites.iterdir())):
         path.rename(kites / f"{'abc'[number // 10]}_{path.name}")
     drop(window, kites)
-    until(lambda: "3 classes, 15 pictures" in explorer.classes.caption.text())
+    until(lambda: "15 faces in 3 classes" in explorer.classes.caption.text())
     assert [series.name for series in explorer.classes.views[1].chart.series] == ["a", "b", "c"]
     assert [explorer.classes.legend.item(k).text() for k in range(3)] == ["● a", "● b", "● c"]
 
