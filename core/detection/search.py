@@ -31,7 +31,7 @@ LARGEST_FIRST, FIRST_THRESHOLD = 0.38, -0.8
 """A first frame is scanned at this share of the usual zoom first, in a seventh of the time."""
 PERIOD = 0.18
 """Seconds between searches of what has changed in a video."""
-RARE_SHARE, RARE_PIXELS = 0.35, 30_000
+RARE_SHARE, RARE_PIXELS = 0.3, 30_000
 """The rarer ways may scan this share of the usual one's pixels, and that many more a second."""
 FORGET_SECONDS = 20.0
 """The usual way searches the whole frame this often, whether it has changed or not."""

@@ -2,6 +2,7 @@
 
 It minimises Σ |wᵢ (project(R Xᵢ + t) − xᵢ)|² + (p − p₀)ᵀ P (p − p₀), where X = neutral + p · modes
 and some of p may not be negative. Positions are in units of the focal length, from the axis.
+Loops stand where array expressions would do, since those take numba seconds to compile.
 """
 
 import math
@@ -57,7 +58,8 @@ def _solve_bounded(matrix: Array, vector: Array, free: Array, first_bounded: int
             changed, free[i] = changed or wanted != free[i], wanted
         if not changed:
             break
-    x[first_bounded:] = np.maximum(x[first_bounded:], 0)
+    for i in range(first_bounded, len(x)):
+        x[i] = max(x[i], 0)
     return x
 
 
@@ -77,6 +79,15 @@ def _turned(rotation: Array, x: float, y: float, z: float) -> Array:
 
 
 @kernel
+def _normalise(vector: Array) -> float:
+    """Scale the first three numbers to a length of 1, and give the length that they had."""
+    length = math.sqrt(vector[0] ** 2 + vector[1] ** 2 + vector[2] ** 2) + 1e-30
+    for i in range(3):
+        vector[i] /= length
+    return length
+
+
+@kernel
 def _first_pose(neutral: Array, seen: Points) -> tuple[Array, Array]:
     """The rotation nearest to the best affine camera, for the landmarks within the face."""
     normal, moments = np.zeros((4, 4)), np.zeros((2, 4))
@@ -88,15 +99,15 @@ def _first_pose(neutral: Array, seen: Points) -> tuple[Array, Array]:
                 moments[1, i] += point[i] * seen[k, 1]
                 for j in range(4):
                     normal[i, j] += point[i] * point[j]
-    across, down = (
-        _solve(normal, moments[0], np.ones(4, np.bool_)),
-        _solve(normal, moments[1], np.ones(4, np.bool_)),
-    )
-    a, b = math.sqrt(np.sum(across[:3] ** 2)) + 1e-30, math.sqrt(np.sum(down[:3] ** 2)) + 1e-30
-    both, apart = across[:3] / a + down[:3] / b, across[:3] / a - down[:3] / b
-    both, apart = both / math.sqrt(2 * np.sum(both**2)), apart / math.sqrt(2 * np.sum(apart**2))
-    r = np.empty((3, 3))
-    r[0], r[1] = both + apart, both - apart
+    every = np.ones(4, np.bool_)
+    across, down = _solve(normal, moments[0], every), _solve(normal, moments[1], every)
+    a, b, r = _normalise(across), _normalise(down), np.empty((3, 3))
+    for i in range(3):  # their sum and their difference are at right angles
+        across[i], down[i] = across[i] + down[i], across[i] - down[i]
+    _normalise(across)
+    _normalise(down)
+    for i in range(3):
+        r[0, i], r[1, i] = (across[i] + down[i]) * 0.5**0.5, (across[i] - down[i]) * 0.5**0.5
     for i in range(3):
         r[2, i] = r[0, (i + 1) % 3] * r[1, (i + 2) % 3] - r[0, (i + 2) % 3] * r[1, (i + 1) % 3]
     # That is the turn as seen along the ray to the face, which is not the camera's axis.
@@ -252,7 +263,8 @@ def solve_head(
                 normal[N_RIGID + i, N_RIGID + j] += prior[i, j]
         x = _solve_bounded(normal, vector, free, N_RIGID + n_unbounded)
         rotation, params = _turned(rotation, x[0], x[1], x[2]), x[N_RIGID:]
-        position += x[3:N_RIGID]
+        for i in range(3):
+            position[i] += x[3 + i]
         if done and max(abs(x[0]), abs(x[1]), abs(x[2]), abs(x[5]) / position[2]) < SETTLED:
             break
     shape = _landmarks(neutral, modes, rotation, position, params)[1]

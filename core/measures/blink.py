@@ -36,9 +36,8 @@ def _gaps(points: Points, lids: Array, hidden: Array) -> tuple[float, float]:
             across, down = points[upper, 0] - points[lower, 0], points[upper, 1] - points[lower, 1]
             gaps[eye] += math.hypot(across, down) / len(lids[eye])
             away[eye] += hidden[upper, 1] + hidden[lower, 1]
-    if away.max() > 0:
-        gaps[:] = gaps[away.argmin()]
-    return gaps[0], gaps[1]
+    near = gaps[int(away[1] < away[0])]
+    return (near, near) if max(away[0], away[1]) > 0 else (gaps[0], gaps[1])
 
 
 class Blink(Scalar):

@@ -23,7 +23,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 def kernel(function: _Function) -> _Function:
     """Compile a function. NaN keeps its meaning, since clamping relies on it."""
     options = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
-    compiled = njit(**options)(function)
+    compiled = njit(**options, no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):  # with no folder to write to, every run compiles afresh
         compiled.enable_caching()
     return cast(_Function, compiled)

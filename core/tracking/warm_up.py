@@ -21,7 +21,8 @@ def warm_up(model: Model) -> Iterator[float]:
     yield 3 / 4
     tracker = Tracker(model, max_faces=2)  # the free place makes it search too
     tracker.follow_subject(start)
-    tracker.update(frame, 0.0)
+    for face in tracker.update(frame, 0.0):
+        dict(face.measures)
     texture = model.appearance.texture
     _ = Synthesis.of(texture, frame, start.apply(model.shape.mean)).patch
     yield 1.0
