@@ -85,7 +85,9 @@ class Lanes:
         for tick in range(math.ceil(first / step), math.ceil(end / step)):
             x, text = self.x_of(tick * step * rate), clock(tick * step)
             painter.drawLine(QLineF(x, AXIS_TOP, x, AXIS_TOP + 4))
-            painter.drawText(round(x) + 3, HEIGHT - 4, text if step < 1 else text[:-2])
+            text = text if step < 1 else text[:-2]
+            if x + 3 + painter.fontMetrics().horizontalAdvance(text) < LABEL_WIDTH + self._width:
+                painter.drawText(round(x) + 3, HEIGHT - 4, text)
 
     def draw_timeline(
         self, painter: QPainter, theme: Theme, timeline: Timeline, start: int = 0

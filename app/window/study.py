@@ -52,6 +52,7 @@ class StudyDialog(QDialog):
         self.task = Task(self, session.warn)
         self.table = QTreeWidget()
         self.table.setRootIsDecorated(False)
+        self.table.setWordWrap(True)
         self.table.setHeaderLabels(_HEADINGS)
         self.table.itemActivated.connect(self._review)
         self._bar, self.status = QProgressBar(textVisible=False), flexible(label(name="note"))
@@ -74,7 +75,7 @@ class StudyDialog(QDialog):
             )
         )
         self.setWindowTitle("A folder of videos")
-        self.resize(900, 420)
+        self.resize(1100, 420)
         self._progressed.connect(self._bar.setValue)
         self._reported.connect(self._add)
         self.task.ended.connect(self._ended)
@@ -140,9 +141,9 @@ class StudyDialog(QDialog):
 
     def _add(self, export: Export, report: ExportReport) -> None:
         for summary in report.summaries:
-            QTreeWidgetItem(self.table, _cells(summary)).setData(
-                0, Qt.ItemDataRole.UserRole, export.source.text
-            )
+            problem = summary.problem.replace(f"{export.source.text}: ", "")
+            item = QTreeWidgetItem(self.table, _cells(summary._replace(problem=problem)))
+            item.setData(0, Qt.ItemDataRole.UserRole, export.source.text)
         for index in range(len(_HEADINGS) - 1):
             self.table.resizeColumnToContents(index)
 
@@ -164,6 +165,9 @@ def _cells(summary: Summary) -> list[str]:
         shown("{:.0%}".format, tracked),
         shown("{:.0%}".format, covered),
         shown("{:.1f}".format, blink_rate),
-        *(shown("{:.0f}° to {:.0f}°".format, *ranges[k : k + 2]) for k in range(0, len(ranges), 2)),
+        *(
+            shown("{:z.0f}° to {:z.0f}°".format, *ranges[k : k + 2])
+            for k in range(0, len(ranges), 2)
+        ),
         problem,
     ]

@@ -23,7 +23,9 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and l
 
 def rows_of(path):
     with path.open() as file:
-        return [{key: float(value) for key, value in row.items()} for row in csv.DictReader(file)]
+        return [
+            {k: float(v) for k, v in row.items() if k != "picture"} for row in csv.DictReader(file)
+        ]
 
 
 def points_of(row):
@@ -203,7 +205,7 @@ def test_ctrl_c_stops_a_whole_batch(clip, tmp_path, headless):
             time.sleep(0.01)
         process.send_signal(signal.SIGINT)
         assert "Ctrl-C" in process.stderr.read() and process.wait() == 130
-    assert 0 < len([rows_of(path) for path in tmp_path.glob("o/*.csv")]) < 200
+    assert 0 < len([rows_of(path) for path in tmp_path.glob("o/*[0-9].csv")]) < 200
 
 
 @posix
@@ -294,7 +296,7 @@ def test_killing_a_batch_leaves_no_process(clip, tmp_path, headless):
             time.sleep(0.01)
         process.kill()
         process.communicate(timeout=60)  # which ends once no process holds its standard error
-    assert 0 < len([rows_of(path) for path in tmp_path.glob("o/*.csv")]) < 200
+    assert 0 < len([rows_of(path) for path in tmp_path.glob("o/*[0-9].csv")]) < 200
 
 
 @posix
