@@ -13,6 +13,7 @@ from scipy.stats import rankdata
 from facefit.core import Box, Tracker
 from facefit.core.geometry.pose import Pose
 from facefit.core.media.images import read_image
+from facefit.core.support.arrays import placed
 
 BANDS = {"under 30°": (0, 30), "30° to 60°": (30, 60), "beyond": (60, 181)}
 HIT, HARD_HIT = 5, 12
@@ -62,6 +63,28 @@ def by_band(errors, yaws, angles=None):
     if angles is not None:
         row |= {f"head angle, {name}": angles[band & hit].mean() for name, band in bands.items()}
     return row
+
+
+def skin_brightness(item):
+    """The median grey level between the brows and the mouth. Light counts as much as skin."""
+    grey = cv2.cvtColor(read_image(item.image), cv2.COLOR_BGR2GRAY)
+    hull = cv2.convexHull(np.int32(placed(item.points()[17:]).round()))
+    return np.median(grey[cv2.fillConvexPoly(np.zeros_like(grey), hull, 1) > 0])
+
+
+def by_brightness(errors, greys):
+    """A row for each quarter of the faces, the darkest first."""
+    return {
+        f"grey {greys[part].min():.0f} to {greys[part].max():.0f}": {
+            f"{name} {column}": value
+            for name, every in errors.items()
+            for column, value in (
+                ("hits (%)", 100 * np.mean(every[part] < HIT)),
+                ("error", every[part][every[part] < HIT].mean()),
+            )
+        }
+        for part in np.array_split(greys.argsort(), 4)
+    }
 
 
 def head_angles(faces, true_angles):
@@ -155,18 +178,20 @@ def tables(model):
     lines = data_path("faces/test/aflw/head-pose.txt").read_text().splitlines()[1:]
     poses = {name: angles for name, *angles in map(str.split, lines)}
     angles = np.array([poses[item.image.name] for item in items], float)
-    truths, rows, hidden = np.array([item.points() for item in items]), {}, {}
+    truths, rows, hidden, errors = np.array([item.points() for item in items]), {}, {}, {}
     for method in FAST:
         faces = [first_face(model, method, read_image(item.image)) for item in items]
-        errors = wide_errors(points_of(faces), truths)
-        rows[method] = by_band(errors, angles[:, 1], head_angles(faces, angles))
-        hidden[method] = visibility(faces, items, errors < HIT)
+        errors[method] = wide_errors(points_of(faces), truths)
+        rows[method] = by_band(errors[method], angles[:, 1], head_angles(faces, angles))
+        hidden[method] = visibility(faces, items, errors[method] < HIT)
     rows["MediaPipe"] = weights = None
     if found := ask("mediapipe", "stills", paths=[str(item.image) for item in items]):
         meshes = found["points"][..., :2]
         weights = mesh_to_68(meshes, truths)
-        rows["MediaPipe"] = by_band(wide_errors(weights @ meshes, truths), angles[:, 1])
+        errors["MediaPipe"] = wide_errors(weights @ meshes, truths)
+        rows["MediaPipe"] = by_band(errors["MediaPipe"], angles[:, 1])
     yield f"From nothing, on {len(items)} faces in every pose", rows
+    yield "By skin brightness", by_brightness(errors, np.array([*map(skin_brightness, items)]))
     yield "Visibility, as the area under the ROC curve", hidden
     yield "Turns", {m: on_turns(model, m) for m in FAST} | {"MediaPipe": mediapipe_on_turns()}
     hard = annotations("faces/test/lfpw")[::4]

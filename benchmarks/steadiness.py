@@ -1,18 +1,22 @@
 """Jitter, lag, head pose and blinks."""
 
 import json
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from data import FAST, N_FRAMES, frames_of, motion, moving_still, rest, still_faces
+from data import FAST, N_FRAMES, RATE, frames_of, motion, moving_still, rest, still_faces
 from rivals import ask
 from scipy.signal import find_peaks
+from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 from facefit.core import Tracker
+from facefit.core.fitting.trace import Fit
 from facefit.core.geometry.pose import Pose
 from facefit.core.model.face68 import FACE68
 from facefit.core.tracking.attempt import FrameFitter
+from facefit.core.tracking.smoothing import Smoother
 
 SETTLING = 5
 
@@ -109,38 +113,33 @@ def on_talking_face(model, method, labelled):
     }
 
 
-def mediapipe_jitter(faces):
-    """MediaPipe has other landmarks, so its truth is where its own points lie on average."""
-    row = {}
+def with_our_filter(model, series):
+    """Another tracker's 68 points, through facefit's filter at its default strength."""
+    smoother = Smoother(model.shape, model.scheme)
+    fits = (Fit.of(model.shape, points) for points in series)
+    return np.array([smoother.update(fit, k / RATE, 0.5) for k, fit in enumerate(fits)])
+
+
+def mediapipe_jitter(model, faces):
+    """Of the vertex nearest to each landmark. Its truth is where it lies on average."""
+    jitters = defaultdict(list)
     for name, path in (("rest", rest), ("motion", motion)):
         clips = [list(moving_still(image, points, path)) for image, points in faces]
-        found = ask(
-            "mediapipe",
-            "video",
-            frames=[frame for clip in clips for _, frame, _ in clip],
-            length=N_FRAMES,
-        )
-        if not found:
+        frames = [frame for clip in clips for _, frame, _ in clip]
+        if not (found := ask("mediapipe", "video", frames=frames, length=N_FRAMES)):
             return None
-        jitters = []
-        for clip, points in zip(
-            clips, found["points"][..., :2].reshape(len(clips), N_FRAMES, -1, 2), strict=True
-        ):
+        series = found["points"][..., :2].reshape(len(clips), N_FRAMES, -1, 2)
+        for clip, meshes in zip(clips, series, strict=True):
+            if not np.isfinite(meshes).all():
+                continue
             truths = np.array([truth for *_, truth in clip])
+            points = meshes[:, cdist(truths[0], meshes[0]).argmin(1)].astype(float)
             poses = [Pose.between(truths[0], truth) for truth in truths]
-            if np.isfinite(points).all():
-                usual = np.mean(
-                    [pose.inverse().apply(p) for pose, p in zip(poses, points, strict=True)], axis=0
-                )
-                jitters.append(
-                    jitter(
-                        points,
-                        np.array([pose.apply(usual) for pose in poses]),
-                        FACE68.error_unit(truths),
-                    )
-                )
-        row[f"jitter, {name}"] = np.mean(jitters)
-    return row
+            usual = np.mean([q.inverse().apply(p) for q, p in zip(poses, points, strict=True)], 0)
+            own, units = np.array([pose.apply(usual) for pose in poses]), FACE68.error_unit(truths)
+            jitters[f"jitter, {name}"].append(jitter(with_our_filter(model, points), own, units))
+            jitters[f"jitter, {name} unsmoothed"].append(jitter(points, own, units))
+    return {name: np.mean(values) for name, values in jitters.items()}
 
 
 def against_mediapipe_pose(model):
@@ -177,7 +176,7 @@ def tables(model):
     yield (
         "Moving stills",
         {m: on_moving_stills(model, m, faces) for m in FAST}
-        | {"MediaPipe": mediapipe_jitter(faces)},
+        | {"MediaPipe": mediapipe_jitter(model, faces)},
     )
     yield "talking-face.mp4", {method: on_talking_face(model, method, labelled) for method in FAST}
     yield "Head pose against MediaPipe's, head-turns.mp4", against_mediapipe_pose(model)

@@ -95,12 +95,17 @@ def in_window(seconds, *sources, **environment):
 
 def tables(model):
     long, faces = looped("selfie-glasses-720p.mp4", 300), data_path("faces/test/lfpw")
+    talking = data_path("videos/talking-face.mp4")
     with tempfile.TemporaryDirectory() as folder:
         seconds = {
             "facefit --help": wall_seconds(*FACEFIT, "--help", n_runs=7),
             "decoding five minutes of 720p": wall_seconds(sys.executable, "-c", DECODE, long),
             "track --csv on the same": wall_seconds(
                 *FACEFIT, "track", long, "--csv", f"{folder}/a.csv"
+            ),
+            "decoding talking-face.mp4": wall_seconds(sys.executable, "-c", DECODE, talking),
+            "track --csv on that": wall_seconds(
+                *FACEFIT, "track", talking, "--csv", f"{folder}/b.csv"
             ),
             "fit, 224 pictures": wall_seconds(*FACEFIT, "fit", faces, "--out", folder),
             "evaluate, 224 pictures": wall_seconds(*FACEFIT, "evaluate", faces),
@@ -123,6 +128,8 @@ def tables(model):
             {
                 "640×480, 15 fps": in_window(12, ordinary),
                 "720p, 60 fps": in_window(12, at_720p60()),
+                "talking-face.mp4": in_window(1, talking),
+                "an hour of it": in_window(1, looped("talking-face.mp4", 3600)),
                 "first launch": in_window(3, ordinary, NUMBA_CACHE_DIR=folder),
             },
         )

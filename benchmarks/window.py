@@ -1,6 +1,7 @@
 """The real window, timed from inside. It needs a display; `xvfb-run` will do.
 
 `window.py SECONDS SOURCE...` plays the sources by turns with every overlay on, and prints JSON.
+A single video plays on until its timeline is whole.
 """
 
 import json
@@ -17,6 +18,14 @@ TURN_SECONDS = 20
 
 def megabytes():
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def redraw(window):
+    began = time.perf_counter()
+    window.live.review.progressed.emit()
+    window.live._tick()
+    window.repaint()
+    return time.perf_counter() - began
 
 
 def main(seconds, sources):
@@ -43,7 +52,7 @@ def main(seconds, sources):
         if "tracking" not in marks and result and (result.faces or "no-face" in sources[0]):
             marks.update(tracking=now, turned=now, cpu=time.process_time())
             window.session.update(layers=tuple(map(str, Overlay)))
-            timer.setInterval(500)
+            timer.setInterval(250)
         elif "tracking" in marks:
             painted.update({entry[0]: entry for entry in window.live.video.painted})
             memory.append(megabytes())
@@ -53,8 +62,14 @@ def main(seconds, sources):
                 marks["turned"] = now
                 window.play(next(turns))
                 window.session.update(method=next(methods))
-            if now - marks["tracking"] > seconds:
-                marks["cpu"] = time.process_time() - marks["cpu"]
+            review = window.live.review
+            if "timeline" not in marks and (review.is_whole or len(sources) > 1):
+                marks["timeline"] = now
+            if now - marks["tracking"] > seconds and "timeline" in marks:
+                marks["cpu"] = (time.process_time() - marks["cpu"]) / (now - marks["tracking"])
+                window.session.update(plots=True)
+                application.processEvents()
+                marks["redraw"] = np.median([redraw(window) for _ in range(9)])
                 window.close()
 
     timer = QTimer(interval=10, timeout=look)
@@ -69,7 +84,9 @@ def main(seconds, sources):
         "synthesis (ms)": np.median(stages),
         "painting (ms)": 1000 * np.median(paints),
         "age when painted (ms)": 1000 * np.median(ages),
-        "CPU (% of a core)": 100 * marks["cpu"] / seconds,
+        "CPU (% of a core)": 100 * marks["cpu"],
+        "timeline whole (s)": marks["timeline"] - marks["tracking"],
+        "redraw with plots (ms)": 1000 * marks["redraw"],
         "peak MB, by thirds": " ".join(f"{part.max():.0f}" for part in thirds),
         "threads, most": max(threads),
         "threads after closing": threading.active_count(),
