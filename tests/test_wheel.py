@@ -26,7 +26,9 @@ def test_the_wheel_is_whole_and_works_in_a_clean_environment(tmp_path, kites, he
     source = tmp_path / "source"
     for folder in FOLDERS:
         shutil.copytree(
-            ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__", "*.png")
+            ROOT / folder,
+            source / folder,
+            ignore=shutil.ignore_patterns("__pycache__", "*.png", "*.webp"),
         )
     wanted = {
         f"facefit/{path.relative_to(source).as_posix()}"
