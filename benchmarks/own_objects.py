@@ -81,6 +81,8 @@ def honesty(name):
         rows[f"{name}, fold {fold}"] = {
             "reported": model.card.quality.mean_error,
             "true": true.mean_error,
+            "reported median": model.card.quality.median_error,
+            "true median": true.median_error,
             "found (%)": 100 * true.n_fitted / true.n_images,
             "training (s)": seconds,
         }
@@ -88,7 +90,7 @@ def honesty(name):
     errors, confidences = np.transpose(fits)
     failed = errors > FAILURE
     rows[f"{name}, all"] = {
-        key: np.mean([row[key] for row in rows.values()]) for key in ("reported", "true")
+        key: np.mean([row[key] for row in rows.values()]) for key in rows[f"{name}, fold 1"]
     } | {"confidence AUC": auc(confidences[~failed], confidences[failed])}
     return rows
 
