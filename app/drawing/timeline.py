@@ -7,7 +7,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
-from ...core.outputs.events import COVERED, Kind
+from ...core.measures.visibility import COVERED
+from ...core.outputs.events import Kind
 from ...core.review.corrections import Corrections
 from ...core.review.timeline import MAX_LANES, Timeline
 from ...core.support.arrays import Array

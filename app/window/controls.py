@@ -256,11 +256,6 @@ class Fold(QWidget):
             key.setParent(self)
         self._refresh()
 
-    def unfold(self) -> None:
-        """Show the controls."""
-        self._heading.setChecked(True)
-        self._refresh()
-
     def _refresh(self) -> None:
         self._body.setVisible(self._heading.isChecked())
         self._heading.setText(f"{'▾' if self._heading.isChecked() else '▸'}  {self._title}")

@@ -8,13 +8,12 @@ import numpy as np
 
 from ..fitting.trace import Fit
 from ..geometry.pose import Pose
+from ..measures.visibility import COVERED
 from ..statistics.shape import match_shape
 from ..support.arrays import Points
 from .probes import CONVERGED, goal
 from .traced_fit import Inspection
 
-COVERED = 0.15
-"""This share of the landmarks behind something is worth a verdict of its own."""
 OFF_SHAPE, OWN_SHARE = 0.02, 0.55
 """The shape model holds a fit back if the nearest shape that it allows is this many object sizes
 from the right answer, and that is this share of the fit's whole error."""

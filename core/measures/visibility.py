@@ -13,6 +13,8 @@ from ..support.lanes import kernel
 from ..support.lazy import Lazy
 from .measure import FIT, Measure, Observation, Scalar
 
+COVERED = 0.15
+"""An object counts as covered when this share of its landmarks is."""
 IN_VIEW = 0.5
 
 

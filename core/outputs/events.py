@@ -11,8 +11,6 @@ from .output import Output, Run, Sink
 
 LONGEST_BLINK = 0.5
 """Seconds. Eyes that stay shut or lowered for longer make a closure."""
-COVERED = 0.15
-"""A face counts as covered when this share of its landmarks is."""
 
 
 class Kind(StrEnum):

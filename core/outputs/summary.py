@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from ..measures.visibility import COVERED
 from ..support.files import cell_name, csv_text, write_text
 from ..tracking.result import Result
-from .events import COVERED, EventFinder, Kind
+from .events import EventFinder, Kind
 
 _ANGLES = ("yaw", "pitch", "roll")
 

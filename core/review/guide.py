@@ -1,7 +1,7 @@
 """Where the user's corrections put a track in the frames before them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain, takewhile
 
 from ..detection.building import build_detector
@@ -55,13 +55,13 @@ class Guide:
             return Guide(corrections)
         if subject != self.corrections.subject:
             poses = _subject_poses(subject, source, model, settings, monitor) if subject else {}
-        guide, before = replace(self, corrections=corrections, subject_poses=poses), -1
-        poses = {}
+        restart_poses: dict[int, Pose] = {}
+        before = -1
         for done, restart in enumerate(corrections.restarts):
             monitor.advance("Following the restarts back", done / len(corrections.restarts))
-            poses |= _restart_poses(restart, before, source, model, settings)
+            restart_poses |= _restart_poses(restart, before, source, model, settings)
             before = restart.index
-        return replace(guide, restart_poses=poses)
+        return Guide(corrections, poses, restart_poses)
 
 
 def _subject_poses(

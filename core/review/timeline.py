@@ -8,8 +8,9 @@ import numpy as np
 
 from ..measures import measures_of
 from ..measures.measure import FIT, Measure, Plot
+from ..measures.visibility import COVERED
 from ..model.model import Model
-from ..outputs.events import COVERED, EventFinder
+from ..outputs.events import EventFinder
 from ..support.arrays import Array
 from ..tracking.attempt import START_CONFIDENCE
 from ..tracking.result import Result

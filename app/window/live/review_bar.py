@@ -1,5 +1,6 @@
 """The timeline, with the controls that find a bad stretch and mend it."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from ....core.datasets.edits import add_picture
+from ....core.review.corrections import Corrections
 from ..controls import button, card, flexible, label, row, shortcut
 from ..session import Session
 from ..tasks import Task
@@ -27,13 +29,13 @@ class ReviewBar(QWidget):
         self._exclude = button(
             "Exclude",
             "Leave the selected stretch out of every export",
-            self._exclude_selection,
+            partial(self._correct_selection, Corrections.excluding),
             "Delete",
         )
         self._clear = button(
             "Clear",
             "Remove the corrections in the selected stretch",
-            self._clear_selection,
+            partial(self._correct_selection, Corrections.cleared),
             "Backspace",
         )
         self._undo = button("Undo", "Undo a correction", partial(review.travel, -1), "Ctrl+Z")
@@ -101,14 +103,9 @@ class ReviewBar(QWidget):
             ends[side] = result.frame.index
             self.timeline.select(*ends)
 
-    def _exclude_selection(self) -> None:
+    def _correct_selection(self, change: Callable[[Corrections, int, int], Corrections]) -> None:
         if selection := self.timeline.selection:
-            self._review.correct(self._review.corrections.excluding(*selection))
-            self.timeline.deselect()
-
-    def _clear_selection(self) -> None:
-        if selection := self.timeline.selection:
-            self._review.correct(self._review.corrections.cleared(*selection))
+            self._review.correct(change(self._review.corrections, *selection))
             self.timeline.deselect()
 
     def _toggle_dragging(self) -> None:
