@@ -12,7 +12,7 @@ from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array, read_only
-from ..support.lanes import kernel
+from ..support.kernels import kernel
 from .evidence import explain
 from .level import Level, Predictor
 from .trace import DEFAULT_OPTIONS, Fit, FitOptions, Step

@@ -9,7 +9,7 @@ import numpy as np
 from ..geometry.pyramid import Pyramid
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array
-from ..support.lanes import kernel
+from ..support.kernels import kernel
 from .level import Level, Predictor
 from .network import N_CUES
 from .trace import Fit

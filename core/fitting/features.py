@@ -3,15 +3,12 @@
 import numpy as np
 
 from ..geometry.warp import WIDE
-from ..support.arrays import Array, Image, Points
+from ..support.arrays import Array, Points
+from ..support.kernels import kernel, subroutine
 from ..support.lanes import (
     at_least,
-    at_most,
-    floor,
     fold,
-    kernel,
     load,
-    neighbours,
     sqrt,
     store,
     tile,
@@ -39,27 +36,7 @@ _COSINES, _SINES = np.cos(_ANGLES).astype(np.float32), np.sin(_ANGLES).astype(np
 _NEIGHBOUR = np.cos(2 * np.pi / N_CHANNELS)
 
 
-@kernel
-def sample(image: Image, positions: Array, width: int, height: int) -> Array:
-    """Read a grey image bilinearly at `positions`. `width` is a multiple of `WIDE`.
-
-    Any position is safe, finite or not: it is clamped to the image.
-    """
-    rows, columns = image.shape
-    if rows < 2 or columns < 2 or image.size >= 1 << 24:  # float32 must count every pixel
-        return np.zeros((height, width), np.float32)
-    canvas = np.empty((height, width), np.float32)
-    for index in range(0, width * height, WIDE):
-        x = at_most(at_least(load(positions, index, WIDE), 0), columns - 1)
-        y = at_most(at_least(load(positions, positions.shape[1] + index, WIDE), 0), rows - 1)
-        left, top = at_most(floor(x), columns - 2), at_most(floor(y), rows - 2)
-        a, b, c, d = neighbours(image, top * columns + left, columns)
-        upper, lower = a + (b - a) * (x - left), c + (d - c) * (x - left)
-        store(canvas, index, upper + (lower - upper) * (y - top))
-    return canvas
-
-
-@kernel
+@subroutine
 def integrate(canvas: Array) -> Array:
     """The integral image of the orientation channels, over blocks of 2 by 2 pixels.
 
@@ -84,18 +61,20 @@ def integrate(canvas: Array) -> Array:
         running = zeros(_PAIRED)
         store(sums, i * stride, zeros(N_CHANNELS))
         for j in range(1, sums.shape[1]):
+            block = zeros(_PAIRED)
             for row in range(2):
                 x = row * width + 2 * j - 2
                 dx = tile(load(gradients, x, 2), N_CHANNELS)
                 dy = tile(load(gradients, 2 * width + x, 2), N_CHANNELS)
                 cut = tile(load(gradients, 4 * width + x, 2), N_CHANNELS)
-                running += at_least(cosines * dx - cut + sines * dy, 0)
+                block += at_least(cosines * dx - cut + sines * dy, 0)
+            running += block
             at = i * stride + j * N_CHANNELS
             store(sums, at, fold(running) + load(sums, at - stride, N_CHANNELS))
     return sums
 
 
-@kernel
+@subroutine
 def pool(sums: Array, centres: Points, softening: float) -> Array:
     """The normalised cells around each of `centres`, `(n_centres, N_FEATURES)`.
 

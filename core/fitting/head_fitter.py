@@ -15,7 +15,7 @@ from ..statistics.head import (
     MorphableHead,
 )
 from ..support.arrays import Array, Points, freeze, read_only
-from ..support.lanes import kernel
+from ..support.kernels import kernel
 from .head_solver import N_RIGID, solve_head
 
 NOISE_GAIN = 2.0
@@ -121,6 +121,7 @@ class HeadFitter:
         if not (position[2] > 0 and np.isfinite(normal).all()):
             return known
         # The pose and the expressions in use are unknown too, so they are integrated out.
+        normal = normal.astype(float)
         own = slice(N_RIGID, N_RIGID + n)
         others = np.r_[:N_RIGID, N_RIGID + n + np.flatnonzero(weights[n:])]
         shared = normal[others, own]

@@ -11,9 +11,11 @@ import numpy as np
 
 from ..statistics.head import N_CANDIDATES, N_JAW, N_LANDMARKS
 from ..support.arrays import Array, Points
-from ..support.lanes import kernel, load, total, zeros
+from ..support.kernels import kernel, subroutine
+from ..support.lanes import load, store, total, zeros
 
 N_RIGID = 6
+LANES = 16
 N_ROWS = 2 * N_LANDMARKS
 MAX_ROUNDS, MAX_PIVOTS = 8, 5
 SETTLED = 0.01
@@ -22,39 +24,46 @@ OUTLIER = 2.0
 """A landmark that is more deviations away than this counts for less (Huber)."""
 
 
-@kernel
-def _solve(matrix: Array, vector: Array, free: Array) -> Array:
-    """x with (matrix x)ᵢ = vectorᵢ where `free`, and 0 elsewhere, by Cholesky's method."""
-    index = np.flatnonzero(free)
-    n = len(index)
-    lower, x = np.empty((n, n)), np.zeros(len(vector))
-    y = vector[index]
+@subroutine
+def _equations(n_unknowns: int) -> Array:
+    """Zeros for a symmetric matrix, with the right-hand side as its next column, in whole lanes."""
+    return np.zeros((n_unknowns, (n_unknowns // LANES + 1) * LANES), np.float32)
+
+
+@subroutine
+def _solve(equations: Array, free: Array) -> Array:
+    """x that meets the equations that are `free`, and is 0 elsewhere, by Gaussian elimination."""
+    (n, width), rows, x = equations.shape, equations.copy(), np.zeros(len(equations))
     for i in range(n):
-        for j in range(i + 1):
-            value = matrix[index[i], index[j]]
-            for k in range(j):
-                value -= lower[i, k] * lower[j, k]
-            lower[i, j] = value * lower[j, j] if j < i else 1 / math.sqrt(max(value, 1e-30))
-        for k in range(i):
-            y[i] -= lower[i, k] * y[k]
-        y[i] *= lower[i, i]
+        if free[i]:
+            x[i] = 1 / max(rows[i, i], 1e-30)
+            for j in range(i + 1, n):
+                share = rows[i, j] * x[i]
+                for at in range(j // LANES * LANES, width, LANES):
+                    taken = load(rows, i * width + at, LANES) * share
+                    store(rows, j * width + at, load(rows, j * width + at, LANES) - taken)
     for i in range(n - 1, -1, -1):
-        x[index[i]] = y[i] = y[i] * lower[i, i]
-        for k in range(i):
-            y[k] -= lower[i, k] * y[i]
+        if free[i]:
+            x[i] *= _lacking(rows, i, x, i + 1)
     return x
 
 
-@kernel
-def _solve_bounded(matrix: Array, vector: Array, free: Array, first_bounded: int) -> Array:
+@subroutine
+def _lacking(equations: Array, row: int, x: Array, first: int) -> float:
+    """The right-hand side of one equation, less its terms from the `first` on."""
+    lacking = float(equations[row, len(x)])
+    for k in range(len(x) - 1, first - 1, -1):
+        lacking -= equations[row, k] * x[k]
+    return lacking
+
+
+@subroutine
+def _solve_bounded(equations: Array, free: Array, first_bounded: int) -> Array:
     """The same with x ≥ 0 from `first_bounded` on. `free` is a guess, and is updated."""
     for _ in range(MAX_PIVOTS):
-        x, changed = _solve(matrix, vector, free), False
+        x, changed = _solve(equations, free), False
         for i in range(first_bounded, len(x)):
-            pull = vector[i]
-            for j in range(0 if free[i] else len(x)):
-                pull -= matrix[i, j] * x[j]
-            wanted = x[i] > 0 if free[i] else pull > 0
+            wanted = (x[i] if free[i] else _lacking(equations, i, x, 0)) > 0
             changed, free[i] = changed or wanted != free[i], wanted
         if not changed:
             break
@@ -63,7 +72,7 @@ def _solve_bounded(matrix: Array, vector: Array, free: Array, first_bounded: int
     return x
 
 
-@kernel
+@subroutine
 def _turned(rotation: Array, x: float, y: float, z: float) -> Array:
     """`rotation`, followed by a turn about the vector (x, y, z) by its length (Rodrigues)."""
     angle = math.sqrt(x * x + y * y + z * z) + 1e-12
@@ -78,7 +87,7 @@ def _turned(rotation: Array, x: float, y: float, z: float) -> Array:
     return turned
 
 
-@kernel
+@subroutine
 def _normalise(vector: Array) -> float:
     """Scale the first three numbers to a length of 1, and give the length that they had."""
     length = math.sqrt(vector[0] ** 2 + vector[1] ** 2 + vector[2] ** 2) + 1e-30
@@ -87,20 +96,20 @@ def _normalise(vector: Array) -> float:
     return length
 
 
-@kernel
+@subroutine
 def _first_pose(neutral: Array, seen: Points) -> tuple[Array, Array]:
     """The rotation nearest to the best affine camera, for the landmarks within the face."""
-    normal, moments = np.zeros((4, 4)), np.zeros((2, 4))
+    for_x, for_y = _equations(4), _equations(4)
     for k in range(N_JAW // 2, N_LANDMARKS):
         if k == N_JAW // 2 or k >= N_JAW:
             point = (neutral[k, 0], neutral[k, 1], neutral[k, 2], np.float32(1))
             for i in range(4):
-                moments[0, i] += point[i] * seen[k, 0]
-                moments[1, i] += point[i] * seen[k, 1]
+                for_x[i, 4] += point[i] * seen[k, 0]
+                for_y[i, 4] += point[i] * seen[k, 1]
                 for j in range(4):
-                    normal[i, j] += point[i] * point[j]
+                    for_x[i, j] = for_y[i, j] = for_x[i, j] + point[i] * point[j]
     every = np.ones(4, np.bool_)
-    across, down = _solve(normal, moments[0], every), _solve(normal, moments[1], every)
+    across, down = _solve(for_x, every), _solve(for_y, every)
     a, b, r = _normalise(across), _normalise(down), np.empty((3, 3))
     for i in range(3):  # their sum and their difference are at right angles
         across[i], down[i] = across[i] + down[i], across[i] - down[i]
@@ -115,7 +124,7 @@ def _first_pose(neutral: Array, seen: Points) -> tuple[Array, Array]:
     return _turned(r, -math.atan(y), math.atan(x), 0.0), np.array([x * depth, y * depth, depth])
 
 
-@kernel
+@subroutine
 def _outline_vertex(neutral: Array, landmark: int, rotation: Array, position: Array) -> int:
     """The vertex that a jaw landmark stands for: the outermost of its candidates, as seen."""
     toward_x = toward_z = 0.0
@@ -133,24 +142,23 @@ def _outline_vertex(neutral: Array, landmark: int, rotation: Array, position: Ar
     return best
 
 
-@kernel
+@subroutine
 def _landmarks(
     neutral: Array, modes: Array, rotation: Array, position: Array, params: Array
 ) -> tuple[Array, Array]:
     """The vertex that each landmark stands for in this pose, and its X."""
     vertices, shape = np.arange(N_LANDMARKS), np.empty((N_LANDMARKS, 3))
-    in_use = np.flatnonzero(params)
     for k in range(N_LANDMARKS):
         v = vertices[k] = _outline_vertex(neutral, k, rotation, position) if k < N_JAW else k
-        a, b, c = float(neutral[v, 0]), float(neutral[v, 1]), float(neutral[v, 2])
-        for i in in_use:
-            p = params[i]
-            a, b, c = a + p * modes[v, 0, i], b + p * modes[v, 1, i], c + p * modes[v, 2, i]
-        shape[k, 0], shape[k, 1], shape[k, 2] = a, b, c
+        shape[k, 0], shape[k, 1], shape[k, 2] = neutral[v, 0], neutral[v, 1], neutral[v, 2]
+    for i in range(len(params)):
+        for k in range(N_LANDMARKS if params[i] else 0):
+            for axis in range(3):
+                shape[k, axis] += params[i] * modes[vertices[k], axis, i]
     return vertices, shape
 
 
-@kernel
+@subroutine
 def _linearise(
     vertices: Array,
     shape: Array,
@@ -187,19 +195,33 @@ def _linearise(
             system[N_RIGID + n, row] = weight * miss
 
 
-@kernel
-def _products(system: Array) -> Array:
-    products = np.empty((len(system), len(system)))
-    for i in range(len(system)):
-        for j in range(i + 1):
+@subroutine
+def _normal_equations(system: Array, params: Array, prior: Array, prior_pull: Array) -> Array:
+    """Those whose unknowns are the step of the pose, and then the parameters themselves."""
+    n = len(system) - 1
+    equations = _equations(n)
+    for i in range(n):
+        for j in range(i, n + 1):
             sums = zeros(8)
             for row in range(0, N_ROWS, 8):
                 sums += load(system, i * N_ROWS + row, 8) * load(system, j * N_ROWS + row, 8)
-            products[i, j] = products[j, i] = total(sums)
-    return products
+            equations[i, j] = total(sums)
+        for j in range(i):
+            equations[i, j] = equations[j, i]
+    for i in range(n):
+        side = float(equations[i, n])
+        for j in range(len(params)):
+            side += equations[i, N_RIGID + j] * params[j]
+        equations[i, n] = side
+        equations[i, i] *= 1 + 1e-6
+    for i in range(len(params)):
+        equations[N_RIGID + i, n] += prior_pull[i]
+        for j in range(len(params)):
+            equations[N_RIGID + i, N_RIGID + j] += prior[i, j]
+    return equations
 
 
-@kernel
+@subroutine
 def _gauges(seen: Points, neighbours: Array, precisions: Array, depth: float) -> Array:
     """For each landmark, the vectors that measure a miss across its contour and along it."""
     gauges = np.empty((N_LANDMARKS, 2, 2))
@@ -251,21 +273,12 @@ def solve_head(
     for done in range(MAX_ROUNDS):
         vertices, shape = _landmarks(neutral, modes, rotation, position, params)
         _linearise(vertices, shape, modes, seen, gauges, rotation, position, system)
-        products = _products(system)
-        normal, vector = products[:n, :n].copy(), products[n, :n].copy()
-        for i in range(n):
-            for j in range(N_RIGID, n):
-                vector[i] += normal[i, j] * params[j - N_RIGID]
-            normal[i, i] *= 1 + 1e-6
-        for i in range(len(prior)):
-            vector[N_RIGID + i] += prior_pull[i]
-            for j in range(len(prior)):
-                normal[N_RIGID + i, N_RIGID + j] += prior[i, j]
-        x = _solve_bounded(normal, vector, free, N_RIGID + n_unbounded)
+        equations = _normal_equations(system, params, prior, prior_pull)
+        x = _solve_bounded(equations, free, N_RIGID + n_unbounded)
         rotation, params = _turned(rotation, x[0], x[1], x[2]), x[N_RIGID:]
         for i in range(3):
             position[i] += x[3 + i]
         if done and max(abs(x[0]), abs(x[1]), abs(x[2]), abs(x[5]) / position[2]) < SETTLED:
             break
     shape = _landmarks(neutral, modes, rotation, position, params)[1]
-    return rotation, position, params, shape, normal
+    return rotation, position, params, shape, equations[:, :n]

@@ -1,15 +1,16 @@
 """Finding an iris: two small networks on a grey picture of the eye, from coarse to fine."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..geometry.pyramid import Pyramid
-from ..geometry.warp import RAMP, WIDE
-from ..statistics.narrow import project_onto
 from ..support.arrays import Array, Image, Points, check_array
-from ..support.lanes import kernel, load, store, total, zeros
-from .features import sample
+from ..support.kernels import kernel, subroutine
+from ..support.lanes import load, store, total, zeros
+from .layers import Layer, dense
+from .sampling import sample_grid
 
 FACE_SIZE = 160
 """An eye's picture has the scale of a face that is this many pixels large."""
@@ -24,22 +25,16 @@ N_FINE_ROUNDS = 2
 MIN_CONTRAST = 3.0
 
 
-@kernel
+@subroutine
 def _resampled(
     image: Image, centre: complex, across: complex, down: complex, width: int, height: int
 ) -> Array:
     """`(height, width)` values around `centre`, with these steps from pixel to pixel."""
-    positions = np.empty((2, width * height), np.float32)
-    for y in range(height):
-        start = centre + (y - (height - 1) / 2) * down - (width - 1) / 2 * across
-        for x in range(0, width, WIDE):
-            columns = load(RAMP, 0, WIDE) + x
-            store(positions, y * width + x, columns * across.real + start.real)
-            store(positions, (height + y) * width + x, columns * across.imag + start.imag)
-    return sample(image, positions, width, height)
+    corner = centre - (height - 1) / 2 * down - (width - 1) / 2 * across
+    return sample_grid(image, corner, across, down, width, height)
 
 
-@kernel
+@subroutine
 def _eye_axes(points: Points, side: int, factor: complex) -> tuple[complex, complex, complex]:
     """The centre of the right (0) or left (1) eye, and its picture's steps across and down."""
     first, last = points[36 + 6 * side], points[39 + 6 * side]
@@ -75,7 +70,10 @@ def cut_eyes(pyramid: Pyramid, points: Points, factor: complex) -> tuple[Image, 
 
     `factor` is that of the face's pose.
     """
-    return _cut(pyramid.octaves[0], pyramid.origin, pyramid.spacing, points, factor)
+    right, left = _cut(pyramid.octaves[0], pyramid.origin, pyramid.spacing, points, factor)
+    right.setflags(write=False)
+    left.setflags(write=False)
+    return right, left
 
 
 @kernel
@@ -93,15 +91,14 @@ def eye_patch(eye: Image, centre: complex, step: complex) -> Array:
     return patch
 
 
-@kernel
+@subroutine
 def _step(eye: Image, centre: complex, step: float, network: tuple[Array, ...]) -> complex:
     """Where a network sees the iris, in a patch around `centre`."""
-    units, gains, biases, outputs = network
-    hidden = np.empty(len(units), np.float32)
-    project_onto(units, gains, eye_patch(eye, centre, complex(step)), hidden)
+    weights, terms, outputs = network
+    hidden = dense(eye_patch(eye, centre, complex(step)), weights, terms)
     x, y = outputs[-1, 0], outputs[-1, 1]
-    for unit in range(len(hidden)):
-        value = max(hidden[unit] + biases[unit], np.float32(0))
+    for unit in range(len(outputs) - 1):
+        value = max(hidden[unit], np.float32(0))
         x, y = x + value * outputs[unit, 0], y + value * outputs[unit, 1]
     return centre + step * complex(x, y)
 
@@ -152,7 +149,7 @@ class IrisNetwork:
             check_array("an iris network", numbers, np.float32, len(self.units))
         check_array("an iris network", self.outputs, np.float32, len(self.units) + 1, 2)
 
-    @property
+    @cached_property
     def arrays(self) -> tuple[Array, ...]:
         """The network as the kernels take it."""
-        return self.units, self.gains, self.biases, self.outputs
+        return *Layer(self.units.T, self.gains, self.biases).packed, self.outputs.copy()

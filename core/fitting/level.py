@@ -9,7 +9,7 @@ from ..geometry.pyramid import Pyramid, check_size
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array, Image, check_array, check_indices
 from ..support.errors import require
-from ..support.lanes import kernel
+from ..support.kernels import kernel
 from .features import N_FEATURES, describe
 from .network import MAX_MODES, Network, evaluate
 from .views import ShapeFreeView, UprightView, View, shape_free, upright

@@ -12,11 +12,13 @@ import numpy as np
 
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
-from ..geometry.warp import RAMP, WIDE, WarpMesh, locate
+from ..geometry.warp import WIDE, WarpMesh, affine_maps
 from ..statistics.shape import ShapeModel
-from ..support.arrays import Array, Image, Points
-from ..support.lanes import kernel, load, store, zeros
-from .features import MARGIN, sample
+from ..support.arrays import Array, Image, Points, read_only
+from ..support.kernels import kernel, subroutine
+from ..support.lanes import load, store, zeros
+from .features import MARGIN
+from .sampling import sample_grid, sample_mesh
 
 N_POSE = 4
 MAX_EXTENT = 1.25
@@ -57,7 +59,7 @@ def directions(shape: ShapeModel) -> Array:
     return np.vstack([shape.pose_directions, shape.pca.modes])
 
 
-@kernel
+@subroutine
 def _instance(state: Array, mean: Array, modes: Array) -> Points:
     """Eq. 2. `modes` comes from `modes_at`."""
     offsets = np.empty(modes.shape[1], np.float32)
@@ -110,14 +112,7 @@ def upright(
 
     step = complex(state[0], state[1]) * (1 / (size * spacing))
     corner = (complex(state[2], state[3]) - origin) * (1 / spacing) + step * complex(left, top)
-    positions = np.empty((2, width * height), np.float32)
-    for y in range(height):
-        start = corner + step * complex(0, y)
-        for x in range(0, width, WIDE):
-            columns = load(RAMP, 0, WIDE) + x
-            store(positions, y * width + x, columns * step.real + start.real)
-            store(positions, (height + y) * width + x, columns * step.imag + start.imag)
-    return sample(image, positions, width, height), centres
+    return sample_grid(image, corner, step, 1j * step, width, height), centres
 
 
 @kernel
@@ -126,10 +121,8 @@ def shape_free(
 ) -> tuple[Array, Points]:
     """`ShapeFreeView.look`, for its `arrays` and one octave."""
     mean, modes, runs, maps, triangles, width, height, centres = view
-    positions = locate(
-        runs, maps, triangles, place(state, mean, modes, origin, spacing), width * height
-    )
-    return sample(image, positions, width, height), centres
+    affine = affine_maps(maps, triangles, place(state, mean, modes, origin, spacing))
+    return sample_mesh(image, runs, affine, width, height), centres
 
 
 class View:
@@ -155,7 +148,7 @@ class UprightView(View):
     def __init__(self, shape: ShapeModel, size: int, landmarks: Array) -> None:
         modes = modes_at(shape, np.eye(shape.n_points)[landmarks])
         self.size, self._kernel = size, upright
-        self.arrays = shape.mean[landmarks].ravel(), modes, size
+        self.arrays = read_only(shape.mean[landmarks].ravel()), modes, size
 
 
 class ShapeFreeView(View):
@@ -175,7 +168,8 @@ class ShapeFreeView(View):
         mesh = WarpMesh(pixels - 0.5, triangles, width, height)
         grid = mesh.runs, mesh.maps, mesh.triangles, width, height
         self.size, self._kernel = size, shape_free
-        self.arrays = vertices.ravel(), modes_at(shape, followers), *grid, mesh.vertices[landmarks]
+        mean, modes = read_only(vertices.ravel()), modes_at(shape, followers)
+        self.arrays = mean, modes, *grid, mesh.vertices[landmarks]
 
 
 def ring(shape: ShapeModel, size: int) -> Points:

@@ -5,9 +5,10 @@ from typing import Self
 import cv2
 import numpy as np
 
-from ..support.arrays import Image, Points
+from ..support.arrays import Array, Image, Points
 from ..support.errors import require
-from ..support.lanes import kernel
+from ..support.kernels import kernel
+from ..support.lanes import prefetch
 from .box import Box
 from .pose import Pose
 
@@ -15,7 +16,9 @@ REACH = 0.85
 """How far the region extends from the object's centre, in object sizes."""
 FINEST = 128
 """No level reads an object larger than this many pixels, so a larger one is shrunk."""
-CACHE_LINE = 64
+CACHE_LINE, ROWS_AHEAD = 64, 8
+_BLUE, _GREEN, _RED, _HALF, _BITS = np.array([3735, 19235, 9798, 1 << 14, 15], np.uint32)
+"""OpenCV's weights for grey, in fixed point."""
 MIN_STEP = 0.8
 """An octave serves a level while one pixel of the level spans at least this many of its own."""
 
@@ -35,24 +38,39 @@ def to_colour(image: Image) -> Image:
     return image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
 
 
-def _halve(image: Image) -> Image:
-    height, width = image.shape[0] // 2, image.shape[1] // 2
-    half = cv2.resize(
-        image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA
-    )
-    half.setflags(write=False)
-    return half
+@kernel
+def _grey_region(rows: Array, top: int, bottom: int, step: int, left: int, right: int) -> Image:
+    """`to_grey` of a region of a BGR frame, whose `rows` are flat.
+
+    A new frame is seldom in the cache. Fetching each row ahead of its turn halves the time.
+    """
+    grey = np.empty(((bottom - top + step - 1) // step, right - left), np.uint8)
+    for y in range(len(grey)):
+        ahead = (top + (y + ROWS_AHEAD) * step) * rows.shape[1]
+        for at in range(ahead + 3 * left, ahead + 3 * right, CACHE_LINE):
+            prefetch(rows, at)
+        row, out = rows[top + y * step, 3 * left :], grey[y]
+        for x in range(len(out)):
+            weighted = row[3 * x] * _BLUE + row[3 * x + 1] * _GREEN + row[3 * x + 2] * _RED
+            out[x] = np.uint32(weighted + _HALF) >> _BITS
+    return grey
 
 
 @kernel
-def _prefetch(frame: Image, top: int, bottom: int, step: int, left: int, right: int) -> int:
-    """Read one byte of each cache line. These reads overlap, where OpenCV's would wait in turn,
-    so a region that is not in the cache converts twice as fast."""
-    checksum = 0
-    for row in range(top, bottom, step):
-        for column in range(left, right, CACHE_LINE):
-            checksum += frame[row, column]
-    return checksum
+def _halved(image: Image) -> Image:
+    half = np.empty((len(image) // 2, image.shape[1] // 2), np.uint8)
+    for y in range(len(half)):
+        upper, lower, out = image[2 * y], image[2 * y + 1], half[y]
+        for x in range(len(out)):
+            block = upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1]
+            out[x] = np.uint16(block + np.uint8(2)) >> 2
+    return half
+
+
+def _halve(image: Image) -> Image:
+    half = _halved(image)
+    half.setflags(write=False)
+    return half
 
 
 class Pyramid:
@@ -81,17 +99,15 @@ class Pyramid:
         left, top = (pose.x - reach) // grid * grid, (pose.y - reach) // grid * grid
         box = Box(left, top, pose.x + reach - left, pose.y + reach - top)
         rows, columns = box.slices(frame.shape)
-        if frame.flags.c_contiguous:
-            pixel, flat = frame.strides[1], frame.reshape(len(frame), -1)
+        if frame.flags.c_contiguous and frame.shape[2:] == (3,):
+            flat = frame.reshape(len(frame), -1)
             flat.setflags(write=False)  # so that one compiled kernel serves every frame
-            _prefetch(
-                flat, rows.start, rows.stop, spacing, columns.start * pixel, columns.stop * pixel
-            )
-        grey = to_grey(frame[rows.start : rows.stop : spacing, columns])
-        grey = grey[:, ::spacing] if spacing > 1 else grey  # a slice of it would have to be copied
+            grey = _grey_region(flat, rows.start, rows.stop, spacing, columns.start, columns.stop)
+        else:
+            grey = np.array(to_grey(frame[rows.start : rows.stop : spacing, columns]), order="C")
+        grey = grey[:, ::spacing].copy() if spacing > 1 else grey
         whole = cls(grey, complex(columns.start, rows.start), spacing)
-        finest, origin, spacing = whole.octave(pose.scale / FINEST)
-        return cls(finest if finest.flags.owndata else finest.copy(), origin, spacing)
+        return cls(*whole.octave(pose.scale / FINEST))
 
     def octave(self, step: float) -> tuple[Image, complex, int]:
         """The octave to sample every `step` frame pixels, with its origin and its spacing."""

@@ -10,7 +10,8 @@ import numpy as np
 
 from ..support.arrays import Array, Image, Points, check_array, check_indices
 from ..support.errors import require
-from ..support.lanes import kernel, load, store
+from ..support.kernels import kernel, subroutine
+from ..support.lanes import load, store
 
 WIDE = 16
 RAMP = np.arange(WIDE, dtype=np.float32)
@@ -63,7 +64,7 @@ def _maps(vertices: Points, triangles: Array) -> Array:
     return maps
 
 
-@kernel
+@subroutine
 def _double_areas(vertices: Points, triangles: Array) -> Array:
     """Twice each triangle's area: the denominator of Eq. 10-11. Its sign says which side is up."""
     areas = np.empty(len(triangles))
@@ -124,30 +125,43 @@ def _runs(owners: Array) -> Array:
     return runs[:count].copy()
 
 
-@kernel
-def locate(runs: Array, maps: Array, triangles: Array, target: Points, n_pixels: int) -> Array:
-    """Eq. 8 for every pixel of a mesh: its x and y in `target`, as `(2, n_pixels + WIDE)`.
+@subroutine
+def affine_maps(maps: Array, triangles: Array, target: Points) -> Array:
+    """Eq. 8 for each triangle: the `(2, 3)` matrix that takes `(x, y, 1)` into `target`."""
+    affine = np.zeros((len(triangles) + 1, 2, 3), np.float32)  # the last row serves OUTSIDE
+    for triangle in range(len(triangles)):
+        a, b, c = triangles[triangle, 0], triangles[triangle, 1], triangles[triangle, 2]
+        for axis in range(2):
+            first, second, third = target[a, axis], target[b, axis], target[c, axis]
+            for term in range(3):
+                value = np.float32(first * maps[triangle, 0, term])
+                value = np.float32(value + second * maps[triangle, 1, term])
+                affine[triangle, axis, term] = value + third * maps[triangle, 2, term]
+    return affine
+
+
+@subroutine
+def locate(runs: Array, run: int, affine: Array, positions: Array) -> int:
+    """Fill `(2, n_pixels + WIDE)` positions with x and y, from a run on. Returns the next run.
 
     Within a triangle Eq. 8 is affine, so along a run of pixels it is a start and a constant step.
     """
-    affine = np.zeros((len(triangles) + 1, 2, 3), np.float32)  # the last row serves OUTSIDE
-    for triangle in range(len(triangles)):
-        for corner in range(3):
-            for axis in range(2):
-                position = target[triangles[triangle, corner], axis]
-                for term in range(3):
-                    affine[triangle, axis, term] += position * maps[triangle, corner, term]
-    positions = np.empty((2, n_pixels + WIDE), np.float32)
-    ramp = load(RAMP, 0, WIDE)
-    for run in range(len(runs)):
-        t, first = runs[run, 0], runs[run, 1]
-        columns, row = ramp + runs[run, 2], np.float32(runs[run, 3])
+    ramp, first, length = load(RAMP, 0, WIDE), runs[run, 1], positions.shape[1]
+    for k in range(run, len(runs)):
+        t, at, x, y = runs[k, 0], runs[k, 1] - first, runs[k, 2], runs[k, 3]
+        if at >= length - WIDE:
+            return k
         for axis in range(2):
-            offset = affine[t, axis, 1] * row + affine[t, axis, 2]
+            offset = affine[t, axis, 1] * np.float32(y) + affine[t, axis, 2]
             # This overshoots the run; the next run, which follows in memory, writes over it.
-            store(
-                positions, axis * (n_pixels + WIDE) + first, columns * affine[t, axis, 0] + offset
-            )
+            store(positions, axis * length + at, (ramp + x) * affine[t, axis, 0] + offset)
+    return len(runs)
+
+
+@kernel
+def _positions(runs: Array, maps: Array, triangles: Array, target: Points, n_pixels: int) -> Array:
+    positions = np.empty((2, n_pixels + WIDE), np.float32)
+    locate(runs, 0, affine_maps(maps, triangles, target), positions)
     return positions
 
 
@@ -233,8 +247,8 @@ class WarpMesh:
     def positions(self, target: Points) -> Array:
         """`(2, height, width)`: where each pixel lies when the vertices move to `target`."""
         n_pixels = self.width * self.height
-        positions = locate(
-            self.runs, self.maps, self.triangles, self._like_vertices(target), n_pixels
+        positions = _positions(
+            self.runs, self.maps, self.triangles.copy(), self._like_vertices(target), n_pixels
         )
         return positions[:, :n_pixels].reshape(2, self.height, self.width)
 

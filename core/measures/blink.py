@@ -8,7 +8,7 @@ import numpy as np
 from ..model.face68 import FACE68, LEFT_EYE, RIGHT_EYE
 from ..model.model import Model
 from ..support.arrays import Array, Points, read_only
-from ..support.lanes import kernel
+from ..support.kernels import kernel
 from .measure import Observation, Scalar
 
 CLOSES_BELOW = 0.62

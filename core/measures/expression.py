@@ -9,7 +9,7 @@ import numpy as np
 from ..fitting.head_fitter import HeadFit
 from ..model.model import Model
 from ..support.arrays import Array
-from ..support.lanes import kernel
+from ..support.kernels import kernel
 from ..support.lazy import Lazy
 from .gaze import Gaze, Looking
 from .head_fit import FittedHead

@@ -8,7 +8,7 @@ from ..fitting.iris import cut_eyes, find_irises
 from ..model.face68 import LEFT_EYE, RIGHT_EYE
 from ..model.model import Model
 from ..support.arrays import Array, Image, Points
-from ..support.lanes import kernel
+from ..support.kernels import kernel
 from ..support.lazy import Lazy
 from .measure import Column, Measure, Observation
 from .openness import LeftEye, RightEye

@@ -6,7 +6,7 @@ from typing import ClassVar
 from ..model.face68 import INNER_LIPS, LEFT_EYE, RIGHT_EYE
 from ..model.model import Model
 from ..support.arrays import Points
-from ..support.lanes import kernel
+from ..support.kernels import kernel
 from ..support.lazy import Lazy
 from .measure import Observation, Plot, Scalar
 

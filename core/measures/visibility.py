@@ -9,7 +9,7 @@ import numpy as np
 
 from ..model.model import Model
 from ..support.arrays import Array, Points
-from ..support.lanes import kernel
+from ..support.kernels import kernel
 from ..support.lazy import Lazy
 from .measure import FIT, Measure, Observation, Scalar
 

@@ -14,7 +14,8 @@ import numpy as np
 from ..geometry.warp import WarpMesh
 from ..support.arrays import Array, check_array, read_only
 from ..support.errors import require
-from ..support.lanes import kernel, load, store
+from ..support.kernels import kernel
+from ..support.lanes import load, store
 from .narrow import combine, project_onto, quantised
 from .pca import Pca
 

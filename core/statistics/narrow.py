@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..support.arrays import Array
-from ..support.lanes import kernel, load, store, total, zeros
+from ..support.kernels import kernel
+from ..support.lanes import load, store, total, zeros
 from .pca import Pca
 
 LANES = 64

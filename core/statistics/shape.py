@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from ..geometry.pose import Pose
+from ..geometry.pose import Pose, as_complex, as_points
 from ..geometry.procrustes import align_to, poses_onto, procrustes
-from ..support.arrays import Array, Points, check_array, read_only
+from ..support.arrays import Array, Points, check_array
 from ..support.errors import require
 from .pca import Pca
 
@@ -105,7 +106,7 @@ class ShapeModel:
     @property
     def n_points(self) -> int:
         """How many landmarks a shape has."""
-        return len(self.mean)
+        return self.pca.mean.size // 2
 
     @property
     def n_modes(self) -> int:
@@ -135,11 +136,25 @@ class ShapeModel:
 
     def params_of(self, points: Points) -> Array:
         """The parameters of shapes in any pose."""
-        return self.project(align_to(self.mean, points, self.width_weight))
+        products = as_complex(points).dot(self._probes)
+        return np.asarray((products[..., 1:] / products[..., :1]).real - self._mean_params)
 
     def view_of(self, params: Array) -> Array:
         """The parameters of the mean shape, turned as the shape with `params` is."""
-        return read_only(params @ self.turns.T @ self.turns)
+        view: Array = params.dot(self.turns.T).dot(self.turns)
+        view.setflags(write=False)
+        return view
+
+    @cached_property
+    def _probes(self) -> Array:
+        """What gives a shape's factor, then its projection on each mode once it is centred."""
+        factors, _ = poses_onto(self.mean, as_points(np.eye(self.n_points)), self.width_weight)
+        modes = as_complex(self.pca.modes.reshape(self.n_modes, self.n_points, 2)).conj()
+        return np.column_stack([factors, modes.T - modes.mean(1)])
+
+    @cached_property
+    def _mean_params(self) -> Array:
+        return np.asarray(self.pca.modes @ self.pca.mean)
 
 
 def matching_rounds(

@@ -15,7 +15,7 @@ from ..geometry.pyramid import shrunk_region, to_colour
 from ..geometry.warp import WarpMesh
 from ..support.arrays import Array, Image, Points, check_array, check_indices
 from ..support.errors import require
-from ..support.lanes import kernel
+from ..support.kernels import kernel
 from .local_modes import LocalModes
 from .narrow import NarrowPca
 from .pca import Pca

@@ -120,7 +120,7 @@ class FrameFitter(NamedTuple):
     def apart(self, params: Array, other: Array | None) -> float:
         """The RMS distance between the landmarks of two shapes, in object sizes."""
         offset = params if other is None else params - other
-        return math.sqrt(offset @ offset / self.model.shape.n_points)
+        return math.sqrt(offset.dot(offset) / self.model.shape.n_points)
 
     def near(self, pose: Pose, params: Array | None, confidence: float) -> Attempt | None:
         """The first fit to reach `confidence`, from `RESTARTS` around `pose` or another view."""

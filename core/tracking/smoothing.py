@@ -14,7 +14,7 @@ from ..fitting.trace import Fit
 from ..model.scheme import Scheme
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array, Points
-from ..support.lanes import kernel
+from ..support.kernels import kernel, subroutine
 from .settings import DEFAULTS
 
 REST_RATE = 3.5
@@ -25,7 +25,7 @@ SHAPE_NOISE = 0.005
 NOISE_RATE = 30.0
 
 
-@kernel
+@subroutine
 def _share(offset_squared: float, noise: float, seconds: float) -> float:
     """How much of an offset to follow."""
     ratio = offset_squared / (noise * noise)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ..fitting.features import N_CHANNELS, N_FEATURES
+from ..fitting.layers import Layer
 from ..fitting.network import (
     CONTEXT_GAIN,
     MAX_MODES,
@@ -16,11 +17,11 @@ from ..fitting.network import (
     N_JOINT,
     N_OUTPUTS,
     N_UNITS,
-    Layer,
     Network,
 )
 from ..support.arrays import Array
-from ..support.lanes import kernel, load, store
+from ..support.kernels import kernel
+from ..support.lanes import load, store
 
 BATCH = 64
 WINDOW = 1024

@@ -37,7 +37,10 @@ thorough = settings(max_examples=250)
         lambda floats, _: lanes.total(lanes.load(floats, 9, 8)),
         lambda floats, _: lanes.total(lanes.load(floats, -1, 8)),
         lambda floats, _: lanes.store(floats, 9, lanes.zeros(8)),
-        lambda _, image: lanes.total(lanes.neighbours(image, lanes.zeros(8) + 11, 4)[0]),
+        lambda _, image: lanes.total(lanes.neighbours(image, np.full(8, 11, np.int32), 0, 4, 8)[0]),
+        lambda _, image: lanes.total(
+            lanes.weighted_sum(image.view(np.int8), 0, image.view(np.int16), 0, 4, 8)
+        ),
     ],
 )
 def test_a_canary_kernel_raises(canary):

@@ -1,27 +1,64 @@
 """Each kernel against a few lines of NumPy."""
 
+from functools import cache
+
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numba import njit
 from scipy.ndimage import map_coordinates
 
-from facefit.core.fitting import features, network
+from facefit.core.fitting import features, layers, network, sampling
 from facefit.core.fitting.cascade import advance
 from facefit.core.fitting.views import make_state, pose_change, pose_of
 from facefit.core.geometry.pose import Pose
-from facefit.core.geometry.pyramid import Pyramid
+from facefit.core.geometry.pyramid import Pyramid, to_grey
 
 seeds = st.integers(0, 10_000)
 
 
-@given(seeds)
-def test_sample_is_bilinear(seed):
+compiled = cache(njit)
+
+
+@given(seeds, st.sampled_from([16, 48]), st.integers(1, 40))
+def test_sampling_is_bilinear_and_repeats_the_edge(seed, width, height):
     rng = np.random.default_rng(seed)
     image = rng.integers(0, 256, (20, 30), np.uint8)
-    positions = rng.uniform(0, [[28], [17]], (2, 64)).astype(np.float32)
-    expected = map_coordinates(image.astype(float), positions[::-1], order=1)
-    assert np.allclose(features.sample(image, positions, 16, 4).ravel(), expected, atol=1e-2)
+    across, down = rng.normal(0, 0.4, 2) + 1j * rng.normal(0, 0.4, 2)
+    rows, columns = np.indices((height, width))
+    places = 12 + 9j + columns * across + rows * down
+    expected = map_coordinates(image / 1, [places.imag, places.real], order=1, mode="nearest")
+    found = compiled(sampling.sample_grid)(image, 12 + 9j, across, down, width, height)
+    assert np.allclose(found, expected, atol=1e-2)
+
+
+@given(seeds, st.sampled_from([16, 640, 4096]), st.integers(1, 70), st.booleans())
+def test_a_layer_multiplies_by_its_matrix(seed, n_inputs, n_outputs, is_extreme):
+    rng = np.random.default_rng(seed)
+    weights, inputs = rng.normal(size=(n_inputs, n_outputs)), rng.normal(size=n_inputs)
+    if is_extreme:  # every product is as large as it can be
+        weights, inputs = np.ones_like(weights), np.ones_like(inputs)
+    layer = layers.Layer.quantised(weights, rng.normal(size=n_outputs))
+    found = compiled(layers.dense)(inputs.astype(np.float32), *layer.packed)[:n_outputs]
+    assert np.allclose(found, inputs @ layer.matrix + layer.biases, atol=3e-5 * n_inputs + 1e-3)
+
+
+@given(seeds, st.floats(20, 900), st.sampled_from([1, 3, 4]))
+def test_a_pyramid_holds_opencvs_greys_and_halves(seed, scale, n_channels):
+    rng = np.random.default_rng(seed)
+    frame = rng.integers(0, 256, (301, 413, n_channels), np.uint8).squeeze()
+    pose = Pose(*rng.uniform(0, 400, 2), scale)
+    found, expected = (Pyramid.around(f, pose) for f in (frame, to_grey(frame)))
+    assert found.origin == expected.origin
+    assert np.array_equal(found.octaves[0], expected.octaves[0])
+    if min(found.octaves[0].shape) >= 8:
+        half = found.octave(2 * found.spacing)[0]
+        even = found.octaves[0][: 2 * len(half), : 2 * half.shape[1]]
+        assert np.array_equal(
+            half, cv2.resize(even, half.shape[::-1], interpolation=cv2.INTER_AREA)
+        )
 
 
 @given(seeds, st.sampled_from([0.0, 0.01]))
@@ -43,7 +80,7 @@ def test_features_are_pooled_orientation_channels(seed, softening):
     cells = np.einsum(
         "ry,cx,yxk->rck", coverage(centre[1], 40, 1), coverage(centre[0], 48, 0), channels
     )
-    found = features.pool(features.integrate(canvas), centre[None], softening)[0]
+    found = features.describe(canvas, centre[None], softening)[0]
     shares = cells.ravel() / (cells.sum() + features.FLOOR)
     assert np.allclose(found**2, (shares + softening) * (1 + 256 * softening), atol=4e-5)
 
