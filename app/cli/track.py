@@ -86,6 +86,7 @@ class SourceOptions:
 
 
 def track(
+    context: typer.Context,
     sources: Annotated[
         list[str],
         typer.Argument(
@@ -130,8 +131,10 @@ def track(
     from ...core.pipeline.study import Study
     from ...core.review.corrections_file import CorrectionsFile
     from ...core.support.files import OverwriteGuard
+    from ...core.tracking.warm_up import second_compiler
     from ..export_drawing import OverlayDrawing
 
+    context.with_resource(second_compiler())
     inputs = [*map(Path, sources), *filter(None, [tracking.model, corrections])]
     guard = OverwriteGuard(inputs, force=force)
     export = Export(

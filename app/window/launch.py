@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 from ...core.geometry.box import Box
 from ...core.media.opening import SourceSpec
 from ...core.model.model_file import load_model
+from ...core.tracking.warm_up import second_compiler
 from .heap import keep_heap_small
 from .main_window import MainWindow
 from .preferences import load_preferences
@@ -20,6 +21,7 @@ from .session import Topic
 SWITCH_SECONDS = 0.001
 
 
+@second_compiler()
 def run_window(
     application: QApplication,
     source: str | None,

@@ -147,7 +147,7 @@ def _landmarks(
     neutral: Array, modes: Array, rotation: Array, position: Array, params: Array
 ) -> tuple[Array, Array]:
     """The vertex that each landmark stands for in this pose, and its X."""
-    vertices, shape = np.arange(N_LANDMARKS), np.empty((N_LANDMARKS, 3))
+    vertices, shape = np.empty(N_LANDMARKS, np.int32), np.empty((N_LANDMARKS, 3))
     for k in range(N_LANDMARKS):
         v = vertices[k] = _outline_vertex(neutral, k, rotation, position) if k < N_JAW else k
         shape[k, 0], shape[k, 1], shape[k, 2] = neutral[v, 0], neutral[v, 1], neutral[v, 2]

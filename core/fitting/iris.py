@@ -122,13 +122,14 @@ def find_irises(
     fine: tuple[Array, ...],
 ) -> Points:
     """The irises of `cut_eyes`, in the frame's pixels. One that is not `wanted` is NaN."""
-    irises = np.full((2, 2), np.nan)
+    irises = np.empty((2, 2))
     for side in range(2):
+        iris = complex(np.nan, np.nan)
         if wanted[side]:
             centre, across, down = _eye_axes(points, side, factor)
             offset = find_iris(eyes[side], coarse, fine) - EYE_CENTRE
             iris = centre + offset.real * across + offset.imag * down
-            irises[side, 0], irises[side, 1] = iris.real, iris.imag
+        irises[side, 0], irises[side, 1] = iris.real, iris.imag
     return irises
 
 

@@ -42,44 +42,39 @@ def barycentric_maps(vertices: Points, triangles: Array) -> Array:
 
 @kernel
 def _maps(vertices: Points, triangles: Array) -> Array:
-    maps = np.zeros((len(triangles), 3, 3))
-    for triangle, area in enumerate(_double_areas(vertices, triangles)):
-        (a, b, c), (alpha, beta, gamma) = triangles[triangle], maps[triangle]
-        (x1, y1), (x2, y2), (x3, y3) = vertices[a], vertices[b], vertices[c]
-        if abs(area) > 1e-12:
-            beta[0], beta[1], beta[2] = (
-                (y1 - y3) / area,
-                (x3 - x1) / area,
-                (x1 * y3 - x3 * y1) / area,
-            )
-            gamma[0], gamma[1], gamma[2] = (
-                (y2 - y1) / area,
-                (x1 - x2) / area,
-                (x2 * y1 - x1 * y2) / area,
-            )
-            for term in range(3):
-                alpha[term] = (term == 2) - (beta[term] + gamma[term])
-        else:
-            maps[triangle, :, 2] = -1.0
+    maps = np.empty((len(triangles), 3, 3))
+    for t in range(len(triangles)):
+        x1, y1, x2, y2, x3, y3 = _corners(vertices, triangles, t)
+        area = _double_area(vertices, triangles, t)
+        beta, gamma = (y1 - y3, x3 - x1, x1 * y3 - x3 * y1), (y2 - y1, x1 - x2, x2 * y1 - x1 * y2)
+        for term in range(3):
+            b, c = beta[term] / area, gamma[term] / area
+            weights = (term == 2) - (b + c), b, c
+            for corner in range(3):
+                maps[t, corner, term] = weights[corner] if abs(area) > 1e-12 else -1.0 * (term == 2)
     return maps
 
 
 @subroutine
-def _double_areas(vertices: Points, triangles: Array) -> Array:
-    """Twice each triangle's area: the denominator of Eq. 10-11. Its sign says which side is up."""
-    areas = np.empty(len(triangles))
-    for triangle, (a, b, c) in enumerate(triangles):
-        (x1, y1), (x2, y2), (x3, y3) = vertices[a], vertices[b], vertices[c]
-        areas[triangle] = (y2 - y1) * (x3 - x1) - (x2 - x1) * (y3 - y1)
-    return areas
+def _corners(vertices: Points, triangles: Array, t: int) -> tuple[float, ...]:
+    a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
+    x1, x2, x3 = vertices[a, 0], vertices[b, 0], vertices[c, 0]
+    return x1, vertices[a, 1], x2, vertices[b, 1], x3, vertices[c, 1]
+
+
+@subroutine
+def _double_area(vertices: Points, triangles: Array, t: int) -> float:
+    """Twice a triangle's area: the denominator of Eq. 10-11. Its sign says which side is up."""
+    x1, y1, x2, y2, x3, y3 = _corners(vertices, triangles, t)
+    return (y2 - y1) * (x3 - x1) - (x2 - x1) * (y3 - y1)
 
 
 @kernel
-def _stretch(vertices: Points, target: Points, triangles: Array) -> Array:
-    before, after = _double_areas(vertices, triangles), _double_areas(target, triangles)
-    growth = np.abs(after).sum() / np.abs(before).sum() + 1e-12
-    stretch: Array = after * before / (before * before + 1e-12) / growth
-    return stretch
+def _double_areas(vertices: Points, triangles: Array) -> Array:
+    areas = np.empty(len(triangles))
+    for t in range(len(triangles)):
+        areas[t] = _double_area(vertices, triangles, t)
+    return areas
 
 
 @kernel
@@ -90,9 +85,8 @@ def _cover(maps: Array, vertices: Points, triangles: Array, owners: Array) -> No
     """
     height, width = owners.shape
     for triangle in range(len(maps)):
-        a, b, c = triangles[triangle]
-        top = min(vertices[a, 1], vertices[b, 1], vertices[c, 1])
-        bottom = max(vertices[a, 1], vertices[b, 1], vertices[c, 1])
+        _, y1, _, y2, _, y3 = _corners(vertices, triangles, triangle)
+        top, bottom = min(y1, y2, y3), max(y1, y2, y3)
         if not (top < height and bottom > -1):
             continue
         for y in range(int(max(top, 0.0)), int(min(bottom + 1 - _EDGE, height))):
@@ -215,9 +209,13 @@ class WarpMesh:
 
         It is 1 where nothing changes, and negative where a triangle turns its other side up.
         """
-        return _stretch(
-            self._like_vertices(self.vertices), self._like_vertices(target), self.triangles.copy()
+        before, after = (
+            _double_areas(self._like_vertices(points), self.triangles.copy())
+            for points in (self.vertices, target)
         )
+        with np.errstate(all="ignore"):
+            growth = np.abs(after).sum() / np.abs(before).sum() + 1e-12
+            return np.asarray(after * before / (before * before + 1e-12) / growth)
 
     def facing(self, target: Points) -> Array:
         """The triangles that keep their side up at `target`, from the back to the front.

@@ -8,7 +8,6 @@ from ..fitting.iris import cut_eyes, find_irises
 from ..model.face68 import LEFT_EYE, RIGHT_EYE
 from ..model.model import Model
 from ..support.arrays import Array, Image, Points
-from ..support.kernels import kernel
 from ..support.lazy import Lazy
 from .measure import Column, Measure, Observation
 from .openness import LeftEye, RightEye
@@ -19,9 +18,9 @@ LEAST_VISIBLE = 0.4
 """An eye that is less open, or whose landmarks are on average less in view, gets no iris."""
 
 
-@kernel
 def _in_view(chances: Array, first: int) -> bool:
-    return bool(chances[0, first : first + len(RIGHT_EYE)].mean() >= LEAST_VISIBLE)
+    in_view: list[float] = chances[0, first : first + len(RIGHT_EYE)].tolist()
+    return sum(in_view) / len(in_view) >= LEAST_VISIBLE
 
 
 class Irises(Measure[Points]):

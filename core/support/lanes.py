@@ -13,7 +13,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 _F32, _I16, _I32, _I64 = ir.FloatType(), ir.IntType(16), ir.IntType(32), ir.IntType(64)
 
@@ -227,17 +227,18 @@ def _binary(emit: Callable[[Any, Any, Any], Any]) -> Any:
     return intrinsic(typer)
 
 
-def _define(symbols: list[Any], instruction: str) -> None:
-    apply = _binary(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"]))
+def _define(symbol: Any, instruction: str) -> None:
+    """Give lanes an operator. An `overload` would be compiled anew for each pair of types."""
 
-    def choose(left: Any, right: Any) -> Any:
-        def implementation(left: Any, right: Any) -> Any:
-            return apply(left, right)
+    @type_callable(symbol)
+    def result(_: Any) -> Any:
+        return lambda left, right: left if isinstance(left, Lanes) else None
 
-        return implementation if isinstance(left, Lanes) else None
-
-    for symbol in symbols:
-        overload(symbol)(choose)
+    @lower_builtin(symbol, Lanes, types.Any)
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        left, right = signature.args
+        other = _spread(context, builder, args[1], right, left.count)
+        return getattr(builder, instruction)(args[0], other, flags=["contract"])
 
 
 def _selection(comparison: str) -> Callable[[Any, Any, Any], Any]:
@@ -252,6 +253,7 @@ at_least = _binary(_selection(">"))
 at_most = _binary(_selection("<"))
 total = _reduction(lambda builder, a, b: builder.fadd(a, b))
 largest = _reduction(_selection(">"))
-_define([operator.add, operator.iadd], "fadd")
-_define([operator.sub], "fsub")
-_define([operator.mul], "fmul")
+_define(operator.add, "fadd")
+_define(operator.iadd, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
