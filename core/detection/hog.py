@@ -4,10 +4,11 @@ import copy
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import cv2
+import numpy as np
 
 from ..geometry.box import Box
 from ..geometry.pyramid import to_grey
@@ -19,6 +20,8 @@ WINDOW = 80
 """The side of the smallest box that dlib finds, in pixels."""
 MAX_SCAN_PIXELS = 6_000_000
 MAX_ZOOM = 3.0
+_FILTER_BEGINS = bytes.fromhex("821d0c8101")
+"""How dlib serialises the size of a face filter, 3101 by 1. The count of filters comes before."""
 
 
 class HogDetector:
@@ -100,9 +103,19 @@ def max_zoom(shape: tuple[int, ...]) -> float:
 
 def resized(image: Image, zoom: float) -> Image:
     """An image at another size."""
-    # Averaging is only worth its time where interpolation would skip pixels.
-    method = cv2.INTER_AREA if zoom < 0.4 else cv2.INTER_LINEAR
-    return cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=method)
+    while zoom < 0.4:  # interpolation alone would skip pixels
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        zoom *= 2
+    return cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_LINEAR)
+
+
+@cache
+def frontal_filter() -> Array:
+    """The first of the five filters in dlib's face detector. It scans in half of their time."""
+    with _pool(None).borrowed() as scanner:
+        (serialised,) = scanner.__getstate__()
+    header, first, *_ = serialised.split(_FILTER_BEGINS)
+    return np.frombuffer(header[:-1] + bytes([1]) + _FILTER_BEGINS + first, np.uint8)
 
 
 class _Pool:

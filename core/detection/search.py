@@ -15,7 +15,7 @@ from ..model.model import SideView
 from ..support.arrays import Array, Image
 from .changes import Changes, pattern_of
 from .detector import Detection, Detector, Passes
-from .hog import MAX_SCAN_PIXELS, WINDOW, Filters, Proposal, max_zoom, resized
+from .hog import MAX_SCAN_PIXELS, WINDOW, Filters, Proposal, frontal_filter, max_zoom, resized
 from .sizes import MIN_SIZE, USUAL_SIZE
 
 THRESHOLD = -1.0
@@ -27,8 +27,8 @@ LARGE = 0.25
 BORDER = 0.2
 CONTRAST_LIMIT = 4.0
 ROLL = math.radians(40)
-LARGEST_FIRST, FIRST_THRESHOLD = 0.38, -0.8
-"""A first frame is scanned at this share of the usual zoom first, in a seventh of the time."""
+LARGEST_FIRST, FIRST_THRESHOLD = (0.38, 0.6), -0.8
+"""A first frame is scanned at these shares of the usual zoom first, and only from the front."""
 PERIOD = 0.18
 """Seconds between searches of what has changed in a video."""
 RARE_SHARE, RARE_PIXELS = 0.3, 30_000
@@ -60,6 +60,7 @@ class HogSearch(Detector):
         *,
         stills: bool = False,
     ) -> None:
+        self._weights = weights
         self._filters = Filters([weights, *(view.detector for view in side_views)])
         self._views = [(within, None), *((v.detector_start, v.params) for v in side_views)]
         self._min_size, self._stills = min_size, stills
@@ -117,9 +118,9 @@ class HogSearch(Detector):
 
     def _search_every_way(self, grey: Image) -> Passes:
         zoom, (_, *others) = self._usual_zoom(grey.shape), self._ways
-        yield self._detections(
-            self._filters.scan(grey, LARGEST_FIRST * min(zoom, 1.0), FIRST_THRESHOLD, _FRONT)
-        )
+        first = Filters([frontal_filter() if self._weights is None else self._weights])
+        for share in LARGEST_FIRST:
+            yield self._detections(first.scan(grey, share * zoom, FIRST_THRESHOLD))
         yield self._upright(grey, zoom, _ALL)
         for way, changes in others[len(self._views) > 1 :]:
             if not (found := way.search(grey)):

@@ -1,9 +1,12 @@
 import subprocess
 import sys
 
+import dlib
 import pytest
 
 from facefit.core import FacefitError, HogDetector
+from facefit.core.detection.hog import Filters, frontal_filter
+from facefit.core.media.demo import Demo
 
 SCRIPT = """
 import os, threading, numpy
@@ -36,3 +39,15 @@ def test_damaged_weights_are_refused(kite_model):
         HogDetector(kite_model.detector[:500]).detect(
             kite_model.detector[:10_000].reshape(100, 100)
         )
+
+
+def test_the_frontal_filter_scores_a_face_as_dlibs_whole_detector_does(model):
+    frame = Demo(model).read().image
+    boxes, scores, filters = dlib.get_frontal_face_detector().run(frame)
+    (found,) = Filters([frontal_filter()]).scan(frame, 1.0, 0.0)
+    assert list(filters) == [0]
+    assert (found.box.x, found.box.width, found.score) == (
+        boxes[0].left(),
+        boxes[0].width(),
+        scores[0],
+    )
