@@ -23,8 +23,6 @@ from PySide6.QtWidgets import (
 
 from ...core.geometry.pyramid import to_colour
 from ...core.support.arrays import Image
-from ..drawing.chart import ChartView
-from .session import Session
 
 UNLIMITED = (1 << 24) - 1
 """Qt's largest size of a widget."""
@@ -286,10 +284,3 @@ def icon_of(picture: Image) -> QIcon:
     for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
         icon.addPixmap(QPixmap.fromImage(image), mode)
     return icon
-
-
-def chart_view(session: Session) -> ChartView:
-    """A plot that follows the theme."""
-    view = ChartView(session.theme)
-    session.theme_changed.connect(lambda: view.set_theme(session.theme))
-    return view

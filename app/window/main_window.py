@@ -18,7 +18,6 @@ from ...core.support.errors import FacefitError
 from ...core.tracking.warm_up import warm_up
 from .banner import Banner
 from .controls import STRETCH, column, flexible, holder, label, row, shortcut
-from .menus import MenuActions, build_menus
 from .models import ModelFiles
 from .preferences import Preferences, save_preferences
 from .session import Session
@@ -107,6 +106,8 @@ class MainWindow(QMainWindow):
             if not isinstance(step, Model):
                 self._progress.setValue(round(100 * step))
                 return
+            from .menus import MenuActions, build_menus
+
             self.session.set_model(step, path)
             self.live.timed.connect(self._timings.setText)
             self.live.sending.changed.connect(self._show_sending)

@@ -12,7 +12,8 @@ from ....core.media.demo import synthetic_people
 from ....core.support.arrays import Array
 from ....core.training.classes import Labelled, class_parameters, labelled_pictures, scatter
 from ...drawing.chart import Chart, Series, mark_of
-from ..controls import button, chart_view, column, flexible, label, row
+from ..charts import chart_view
+from ..controls import button, column, flexible, label, row
 from ..session import Session, Topic
 from ..tasks import Task
 

@@ -15,12 +15,12 @@ from ...drawing.overlay import SYNTHETIC
 from ...drawing.sketch import Sketch
 from ...drawing.steps import draw_shape
 from ..canvas import Canvas
+from ..charts import chart_view
 from ..controls import (
     STRETCH,
     Choice,
     button,
     card,
-    chart_view,
     check,
     column,
     flexible,

@@ -16,7 +16,8 @@ from ...drawing.colours import ORANGE, WHITE, YELLOW
 from ...drawing.sketch import Sketch, blank, bounds_of
 from ...drawing.steps import around
 from ..canvas import Canvas
-from ..controls import STRETCH, chart_view, check, column, holder, label, note, row
+from ..charts import chart_view
+from ..controls import STRETCH, check, column, holder, label, note, row
 from ..textures import TextureViews
 from .state import InspectorPanel, InspectorState
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ...drawing.chart import Chart, Series
-from ..controls import chart_view, column, note, row
+from ..charts import chart_view
+from ..controls import column, note, row
 from .state import InspectorPanel, InspectorState
 
 _TITLES = {

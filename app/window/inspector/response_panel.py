@@ -3,7 +3,8 @@
 from ....core.fitting.methods import Method
 from ....core.inspection.probes import NO_GOAL, POSE_NAMES, goal, response
 from ...drawing.chart import Chart, Series
-from ..controls import STRETCH, Choice, chart_view, column, label, note, row
+from ..charts import chart_view
+from ..controls import STRETCH, Choice, column, label, note, row
 from .state import InspectorPanel, InspectorState
 
 N_MODES = 10

@@ -10,7 +10,8 @@ from ....core.measures.measure import FIT, Plot
 from ....core.review.timeline import Timeline, curves_of
 from ....core.tracking.result import Result
 from ...drawing.chart import Chart, Series
-from ..controls import card, chart_view, row
+from ..charts import chart_view
+from ..controls import card, row
 from ..session import Session
 
 SECONDS = 8.0

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QTimer, Signal
@@ -18,7 +19,6 @@ from .learned_dialog import LearnedDialog
 from .learning import FaceLearner
 from .panel import Panel
 from .player import Player
-from .plots import Plots
 from .recorder import Recorder
 from .review import Review
 from .review_bar import ReviewBar
@@ -26,6 +26,9 @@ from .sending import Sending, SendingControls
 from .stage_view import OutputWindow
 from .transport import Transport
 from .video_view import VideoView
+
+if TYPE_CHECKING:
+    from .plots import Plots
 
 TICK_MILLISECONDS = 70
 TIMING_SECONDS = 0.5
@@ -53,7 +56,7 @@ class LiveWorkspace(QWidget):
         self.sending_controls = SendingControls(session, self.sending)
         self._transport = Transport(self.player)
         self._textures = TextureViews(session, brief=True)
-        self._plots = Plots(session)
+        self._plots: Plots | None = None
         self.panel = Panel(
             session,
             self.recorder,
@@ -63,7 +66,8 @@ class LiveWorkspace(QWidget):
             self.player.set_neutral,
             self.inspection_wanted.emit,
         )
-        self._below = holder(column(self._transport, self.review_bar, self._plots))
+        self._strips = column(self._transport, self.review_bar)
+        self._below = holder(self._strips)
         self.output = OutputWindow(session, self.player)
         self._layouts = [row((self.video, 1), self.face_panel)]
         self._layouts.append(column((self._layouts[-1], 1), self._below))
@@ -77,7 +81,6 @@ class LiveWorkspace(QWidget):
         self._timer.timeout.connect(self._tick)
         self._timer.start()
         self.player.advanced.connect(self._advance)
-        self.player.opened.connect(self._plots.clear)
         self.player.opened.connect(lambda: self._stages.clear())
         self.review.changed.connect(lambda: self._transport.show_slider(not self.review.is_active))
         self.learner.learned.connect(self._show_learned)
@@ -90,7 +93,14 @@ class LiveWorkspace(QWidget):
         self._arrange()
 
     def _arrange(self) -> None:
-        self._plots.setVisible(self._session.preferences.plots)
+        if self._session.preferences.plots and self._plots is None:
+            from .plots import Plots  # only now, so that tracking begins sooner
+
+            self._plots = Plots(self._session)
+            self._strips.addWidget(self._plots)
+            self.player.opened.connect(self._plots.clear)
+        if self._plots:
+            self._plots.setVisible(self._session.preferences.plots)
         self.face_panel.setVisible(
             self._session.preferences.face_panel and self._session.model.is_face68
         )
@@ -113,7 +123,7 @@ class LiveWorkspace(QWidget):
         return summaries
 
     def _advance(self, result: Result) -> None:
-        if self._plots.isVisible() and not self.review.is_active:
+        if self._plots and self._plots.isVisible() and not self.review.is_active:
             self._plots.add(result)
         self._stages.append(result.milliseconds)
 
@@ -122,11 +132,12 @@ class LiveWorkspace(QWidget):
         if self.isVisible():
             self._transport.refresh()
         recording, source, result = self.review.recording, self.player.source, self.player.result
-        if self._plots.isVisible() and recording and source and result:
-            span = self.review_bar.timeline.span
-            self._plots.redraw_span(recording.timeline, span, result.frame.index, source.rate)
-        elif self._plots.isVisible():
-            self._plots.redraw()
+        if self._plots and self._plots.isVisible():
+            if recording and source and result:
+                span = self.review_bar.timeline.span
+                self._plots.redraw_span(recording.timeline, span, result.frame.index, source.rate)
+            else:
+                self._plots.redraw()
         if self._textures.isVisible() and result:
             self._textures.show_pictures(result.syntheses[0].pictures if result.syntheses else None)
         now = time.perf_counter()
