@@ -17,11 +17,9 @@ from facefit.core.training.detection import matching_detection
 
 
 def tables(model):
-    detector, tested, training = (
-        build_detector(model),
-        annotations("faces/test/lfpw"),
-        [item for name in FRONTAL_SETS for item in annotations(f"faces/train/{name}")],
-    )
+    detector = build_detector(model)
+    tested = annotations("faces/test/lfpw")
+    training = [item for name in FRONTAL_SETS for item in annotations(f"faces/train/{name}")]
     matches = [
         matching_detection(detector, read_image(item.image), item.points(), square=False)
         for item in tested

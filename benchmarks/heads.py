@@ -19,10 +19,8 @@ def iris_errors(model, name):
     """A withheld iris has no error. The unit is facefit's outer-eye distance, for every system."""
     folder = data_path("faces/dev") / name
     lines = [line.split() for line in (folder / "pupils.txt").read_text().splitlines()[1:]]
-    paths, truths = (
-        [folder / line[0] for line in lines],
-        np.array([line[1:] for line in lines], float),
-    )
+    paths = [folder / line[0] for line in lines]
+    truths = np.array([line[1:] for line in lines], float)
     faces = {method: [first_face(model, method, path) for path in paths] for method in FAST}
     nothing = np.full((2, 2), np.nan)
     found = {method: [f.irises if f else nothing for f in some] for method, some in faces.items()}

@@ -63,10 +63,8 @@ def table(turns, typical=np.median):
         rounds = [{name: turn()[WARM_UP:] for name, turn in turns.items()} for _ in range(N_ROUNDS)]
     rows = {}
     for name in turns:
-        ms, peer = (
-            1000 * np.concatenate([r[name] for r in rounds]),
-            WITH_IRISES if "measure" in name else MEDIAPIPE,
-        )
+        ms = 1000 * np.concatenate([r[name] for r in rounds])
+        peer = WITH_IRISES if "measure" in name else MEDIAPIPE
         rows[name] = (
             len(ms)
             and {

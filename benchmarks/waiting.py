@@ -43,11 +43,9 @@ def looped(clip, seconds):
                     video = source.streams.video[0]
                     stream = stream or target.add_stream_from_template(video)
                     for packet in filter(lambda packet: packet.size, source.demux(video)):
-                        packet.pts, packet.dts, packet.stream = (
-                            packet.pts + offset,
-                            packet.dts + offset,
-                            stream,
-                        )
+                        packet.pts = packet.pts + offset
+                        packet.dts = packet.dts + offset
+                        packet.stream = stream
                         target.mux(packet)
                     offset += video.duration
     return path

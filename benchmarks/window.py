@@ -40,10 +40,8 @@ def main(seconds, sources):
     from facefit.app.window.main_window import MainWindow
 
     marks, painted, memory, threads, stages = {}, {}, [], [], []
-    turns, methods = (
-        cycle(sources[1:] + sources[:1]),
-        cycle(["asm", "aam-classic", "asm-classic", "aam"]),
-    )
+    turns = cycle(sources[1:] + sources[:1])
+    methods = cycle(["asm", "aam-classic", "asm-classic", "aam"])
 
     def look():
         window = next(w for w in application.topLevelWidgets() if isinstance(w, MainWindow))

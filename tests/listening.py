@@ -12,11 +12,9 @@ class Receiver:
     def __enter__(self):
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self._socket.bind(("127.0.0.1", 0))
-        self.address, self.datagrams, self.times = (
-            "{}:{}".format(*self._socket.getsockname()),
-            [],
-            [],
-        )
+        self.address = "{}:{}".format(*self._socket.getsockname())
+        self.datagrams = []
+        self.times = []
         self._thread = threading.Thread(target=self._listen)
         self._thread.start()
         return self

@@ -57,10 +57,8 @@ class _Capture:
         backends = (cv2.CAP_V4L2, cv2.CAP_DSHOW, cv2.CAP_AVFOUNDATION)
         assert backend == backends[PLATFORMS.index(device.platform)]
         self.device, self.codec, self.width, self.rate = device, RAW, 640, 30
-        self.opened, self._n_slow_reads = (
-            device.state not in ("busy", "unplugged"),
-            device.n_slow_reads,
-        )
+        self.opened = device.state not in ("busy", "unplugged")
+        self._n_slow_reads = device.n_slow_reads
         if device.platform == "darwin" and device.permission != GRANTED:
             on_main = threading.current_thread() is threading.main_thread()
             device.n_dialogs += device.permission == NOT_ASKED and on_main

@@ -35,12 +35,10 @@ class PictureFits:
         force: bool,
     ) -> None:
         self._out, self._trace, self._names = out, trace, PtsNames()
-        self._model, self._method, self._box, self._detector = (
-            model,
-            method,
-            box,
-            build_detector(model),
-        )
+        self._model = model
+        self._method = method
+        self._box = box
+        self._detector = build_detector(model)
         self._subfolders: dict[Path, Path] = {}
         for given in inputs:
             for path in images_in(given, deep=True) if given.is_dir() else [given]:

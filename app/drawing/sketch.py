@@ -136,11 +136,9 @@ class Sketch:
         moves = as_complex(ends - starts)
         lengths = np.abs(moves) * self.viewport.zoom / self.weight
         long = lengths > 3
-        starts, ends, back = (
-            starts[long],
-            ends[long],
-            -moves[long] * (5 / lengths[long]).clip(0, 0.6),
-        )
+        starts = starts[long]
+        ends = ends[long]
+        back = -moves[long] * (5 / lengths[long]).clip(0, 0.6)
         tails = [starts, *(ends + as_points(back * np.exp(turn)) for turn in (0.5j, -0.5j))]
         self.lines(np.array([np.stack([tail, ends], 1) for tail in tails]), colour, width)
 

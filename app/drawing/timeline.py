@@ -96,10 +96,8 @@ class Lanes:
         """What is known from the frame `start` on. Each column of pixels shows its worst frame."""
         edges = np.linspace(self._first, self._end, self._width + 1).astype(int)
         shown = edges[:-1] >= start
-        confidence, covered = (
-            timeline.extremes("confidence", edges)[0],
-            timeline.extremes("covered", edges)[1],
-        )
+        confidence = timeline.extremes("confidence", edges)[0]
+        covered = timeline.extremes("covered", edges)[1]
         for name, heights, is_bad, colours in (
             ("Confidence", confidence, confidence < START_CONFIDENCE, (GREEN, VERMILION)),
             ("Covered", covered / FULLY_COVERED, covered >= COVERED, (theme.muted, ORANGE)),

@@ -200,11 +200,9 @@ class Slider(QWidget):
     ) -> None:
         """`span` is the lowest value, the highest and the step."""
         super().__init__()
-        self.slider, self._readout, title = (
-            QSlider(Qt.Orientation.Horizontal),
-            label(name="note"),
-            label(name),
-        )
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self._readout = label(name="note")
+        title = label(name)
         self._step = span[2]
         self.describe: Callable[[float], str] = form.format
         """Puts a value into words."""

@@ -79,11 +79,9 @@ class HogSearch(Detector):
         if timestamp is None:
             yield from self._search_every_way(to_grey(frame))
             return
-        seconds, begins, self._was_eager = (
-            timestamp - self._searched_at,
-            eager > self._was_eager,
-            eager,
-        )
+        seconds = timestamp - self._searched_at
+        begins = eager > self._was_eager
+        self._was_eager = eager
         if 0 < seconds < PERIOD and not eager:
             return
         if begins or not 0 <= timestamp - self._forgot_at < FORGET_SECONDS:

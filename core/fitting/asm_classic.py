@@ -118,10 +118,8 @@ class ClassicAsm:
 
     def propose(self, pyramid: Pyramid, pose: Pose, params: Array, level: int) -> Fit:
         """See `Fitter`."""
-        fit, trained = (
-            Fit(pose, params, pose.apply(self._shape.instance(params))),
-            self._levels[level],
-        )
+        fit = Fit(pose, params, pose.apply(self._shape.instance(params)))
+        trained = self._levels[level]
         return self._iterate(pyramid, fit, trained, trained.n_modes)[0]
 
     def _iterate(

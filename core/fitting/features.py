@@ -99,10 +99,8 @@ def pool(sums: Array, centres: Points, softening: float) -> Array:
                     + _BLOCKS * (row * stride + column * N_CHANNELS)
                 )
                 a, b = load(sums, at, N_CHANNELS), load(sums, at + N_CHANNELS, N_CHANNELS)
-                c, d = (
-                    load(sums, at + stride, N_CHANNELS),
-                    load(sums, at + stride + N_CHANNELS, N_CHANNELS),
-                )
+                c = load(sums, at + stride, N_CHANNELS)
+                d = load(sums, at + stride + N_CHANNELS, N_CHANNELS)
                 upper, lower = a + (b - a) * right, c + (d - c) * right
                 store(
                     corners,

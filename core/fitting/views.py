@@ -102,10 +102,8 @@ def upright(
         left, right = min(left, centres[index, 0]), max(right, centres[index, 0])
         top, bottom = min(top, centres[index, 1]), max(bottom, centres[index, 1])
     left, top = np.floor(left - MARGIN), np.floor(top - MARGIN)
-    width, height = (
-        (int(right + MARGIN + 1 - left) // WIDE + 1) * WIDE,
-        int(bottom + MARGIN - top) + 2,
-    )
+    width = (int(right + MARGIN + 1 - left) // WIDE + 1) * WIDE
+    height = int(bottom + MARGIN - top) + 2
     for index in range(len(centres)):
         centres[index, 0] -= left
         centres[index, 1] -= top

@@ -74,10 +74,8 @@ def _inside(outline: Points, points: Points) -> Array:
 
 def edges_of(triangles: Array) -> Array:
     """Each side of a mesh once, as `(n_edges, 2)` indices."""
-    ends, count = (
-        np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)),
-        triangles.max(initial=0) + 1,
-    )
+    ends = np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2))
+    count = triangles.max(initial=0) + 1
     return np.column_stack(np.divmod(np.unique(ends[:, 0] * count + ends[:, 1]), count))
 
 

@@ -52,10 +52,8 @@ def basin(inspection: Inspection, target: Points) -> Iterator[Array]:
     The starts have the scale and angle of the scene's start, and lie around the target's centre.
     """
     scene = inspection.scene
-    centre, fitter = (
-        inspection.model.shape.pose_of(target),
-        inspection.model.fitter(inspection.method),
-    )
+    centre = inspection.model.shape.pose_of(target)
+    fitter = inspection.model.fitter(inspection.method)
     offsets = np.linspace(-BASIN_REACH, BASIN_REACH, BASIN_CELLS) * centre.scale
     for dy in offsets:
         starts = [

@@ -53,10 +53,8 @@ def render(
 
 def _wearing(portrait: Portrait, textures: TextureModel, picture: Image) -> Image:
     """The portrait with another face, lit as that face is, and fading to black all around."""
-    face, size = (
-        Patch.warped(textures.mesh, picture, portrait.points, WIDTH, FEATHER),
-        portrait.pixels.shape[1::-1],
-    )
+    face = Patch.warped(textures.mesh, picture, portrait.points, WIDTH, FEATHER)
+    size = portrait.pixels.shape[1::-1]
     pixels = portrait.pixels.copy()
     face.paste(pixels)
     before, after = (

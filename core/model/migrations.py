@@ -16,10 +16,8 @@ Migration = Callable[[dict[str, Any], dict[str, Array]], None]
 def _from_format_1(model: dict[str, Any], arrays: dict[str, Array]) -> None:
     """Such a model saw objects only from the front, so it has no turns and no side views."""
     variances = arrays[model["shape"]["pca"]["variances"]]
-    arrays["shape.spreads"], arrays["shape.turns"] = (
-        np.sqrt(abs(variances)),
-        np.empty((0, variances.size)),
-    )
+    arrays["shape.spreads"] = np.sqrt(abs(variances))
+    arrays["shape.turns"] = np.empty((0, variances.size))
     model["shape"] |= {"spreads": "shape.spreads", "turns": "shape.turns", "width_weight": 1.0}
     model.pop("solid", None)  # a rigid 3D face, whose work the morphable head does
     for combined in (model["appearance"], *(level["model"] for level in model["aam_classic"])):

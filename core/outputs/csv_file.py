@@ -77,12 +77,10 @@ class _CsvSink(Sink):
     """The file holds only whole rows at every moment."""
 
     def __init__(self, path: Path, run: Run) -> None:
-        self.name, self._path, self._run, self._table = (
-            str(path),
-            path,
-            run,
-            Table(run.model, pictures=bool(run.source.paths)),
-        )
+        self.name = str(path)
+        self._path = path
+        self._run = run
+        self._table = Table(run.model, pictures=bool(run.source.paths))
         self._file: Any = None
         self._size = 0
         self._settings: Settings | None = None

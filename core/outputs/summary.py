@@ -74,10 +74,8 @@ class Tally:
         seconds, rows = self._seconds + self._events.period, []
         blinks = Counter(event.face_id for event in self._events.events if event.kind == Kind.BLINK)
         for face, tally in sorted(self._faces.items()):
-            share, count = (
-                tally.n_frames / self._n_frames,
-                blinks[face] if self._knows_blinks else None,
-            )
+            share = tally.n_frames / self._n_frames
+            count = blinks[face] if self._knows_blinks else None
             rows.append(
                 Summary(
                     video,

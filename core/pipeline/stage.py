@@ -164,8 +164,6 @@ class Stage:
         self._puppets = {
             f.id: self._puppets.get(f.id) or Puppet(self._follower.model) for f in faces[:count]
         }
-        bounds, pairs = (
-            Box(0, 0, *frame.image.shape[1::-1]),
-            zip(self._puppets.values(), syntheses, strict=False),
-        )
+        bounds = Box(0, 0, *frame.image.shape[1::-1])
+        pairs = zip(self._puppets.values(), syntheses, strict=False)
         return tuple(p for puppet, seen in pairs for p in puppet.draw(self._effect, seen, bounds))

@@ -95,10 +95,8 @@ def _blank_planes(mesh: WarpMesh) -> Array:
 
 def planes_of(mesh: WarpMesh, texture: Array) -> Array:
     """A colour texture as three pictures of `OPPONENTS`, with room for every window around it."""
-    planes, values = (
-        _blank_planes(mesh),
-        np.array(texture, np.float32).reshape(3 * len(mesh.inside)),
-    )
+    planes = _blank_planes(mesh)
+    values = np.array(texture, np.float32).reshape(3 * len(mesh.inside))
     _to_planes(values, mesh.owners, planes)
     return planes
 

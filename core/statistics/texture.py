@@ -77,11 +77,9 @@ def _paint(texture: Array, nearest: Array, owners: Array, gain: float, offset: f
         levels[i] = np.int32(min(value, np.float32(255)) if value > 0 else np.float32(0))
     for i in range(len(colours)):
         first = np.uint64(i * texture.shape[1])
-        b, g, r = (
-            levels[first],
-            levels[first + np.uint64(step)],
-            levels[first + np.uint64(2 * step)],
-        )
+        b = levels[first]
+        g = levels[first + np.uint64(step)]
+        r = levels[first + np.uint64(2 * step)]
         colours[i] = np.uint32(b) | np.uint32(g) << 8 | np.uint32(r) << 16
     picture = np.empty(owners.shape, np.uint32)
     for y in range(owners.shape[0]):

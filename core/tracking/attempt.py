@@ -155,10 +155,8 @@ class FrameFitter(NamedTuple):
         """The best fit from a pose that the user gave; or, as they are, the user's `points`."""
         if not points:
             return self.best(Detection(Box(pose.x, pose.y, 0, 0), pose))
-        fit, pyramid = (
-            Fit.of(self.model.shape, read_only(np.array(points, float))),
-            self.pixels_around(pose),
-        )
+        fit = Fit.of(self.model.shape, read_only(np.array(points, float)))
+        pyramid = self.pixels_around(pose)
         confidence, hidden = self.model.confidence_model.assess(pyramid, fit)
         options = FitOptions(start_params=self.model.shape.view_of(fit.params))
         return Attempt(pyramid, pose, fit, confidence, options, hidden)

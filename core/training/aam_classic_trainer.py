@@ -127,10 +127,8 @@ def _displace(
     amounts = rng.normal(0, 0.7, N_POSE + n_modes)
     amounts[k % len(amounts)] = rng.choice((-2, -1, 1, 2))
     amounts *= np.r_[np.full(N_POSE, spreads[0]), spreads[1] * shape.pca.sigmas[:n_modes]]
-    true_pose, true_params = (
-        shape.pose_of(variant.points),
-        shape.params_of(variant.points)[:n_modes],
-    )
+    true_pose = shape.pose_of(variant.points)
+    true_params = shape.params_of(variant.points)[:n_modes]
     pose = true_pose.after(pose_change(amounts).inverse())
     displaced = estimate(shape, size, model, variant.pyramid, pose, true_params - amounts[N_POSE:])
     true_c = model.join(true_params, model.split(displaced.c)[1])

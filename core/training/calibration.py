@@ -37,10 +37,8 @@ class Outcomes(NamedTuple):
 def outcomes_of(model: Model, samples: Sequence[Sample], rng: Generator) -> Outcomes:
     """Fit whole samples, as they are and varied, from good starts and from hopeless ones."""
     shape, scheme = model.shape, model.scheme
-    triangles, sources = (
-        triangulate(shape.mean, scheme.contours),
-        rng.integers(len(samples), size=N_VARIANTS),
-    )
+    triangles = triangulate(shape.mean, scheme.contours)
+    sources = rng.integers(len(samples), size=N_VARIANTS)
     drawn = [
         vary(samples, k, scheme, triangles, rng)
         if turn % 2

@@ -58,10 +58,8 @@ class CascadeTrainer:
         triangles = (
             delaunay(np.vstack([shape.mean, ring(shape, size)])) if self._shape_free else None
         )
-        self._layout, self._n_steps = (
-            Layout(size, spread(shape.mean, plan.max_regions), triangles, plan.softening),
-            n_steps,
-        )
+        self._layout = Layout(size, spread(shape.mean, plan.max_regions), triangles, plan.softening)
+        self._n_steps = n_steps
         self._descent: Descent | None = None
 
     def train(self, variants: VariantSet, until: float, tick: Callable[[float], None]) -> None:
@@ -113,11 +111,9 @@ class CascadeTrainer:
         self.levels[-1] = replace(last, network=network)
 
     def _gradient(self, outputs: Array, moves: Array, targets: Array) -> tuple[Array, Array]:
-        wanted, weights, own = (
-            targets[..., :2] / self._unit,
-            targets[..., 2:],
-            self._layout.landmarks,
-        )
+        wanted = targets[..., :2] / self._unit
+        weights = targets[..., 2:]
+        own = self._layout.landmarks
         misses = (outputs @ self._basis).reshape(wanted.shape) - wanted
         own_misses = moves - wanted[:, own].transpose(1, 0, 2)
         slopes = _slope(misses) * weights

@@ -51,11 +51,9 @@ def class_parameters(model: Model, pictures: Iterable[Labelled]) -> tuple[Array,
         crops.append(Sample.cut(label, image, points))
     require(len(labels) > 2, "at least three annotated pictures are needed")
     crops = completed(crops)
-    shapes, shape, appearance = (
-        np.array([crop.points for crop in crops]),
-        model.shape,
-        model.appearance,
-    )
+    shapes = np.array([crop.points for crop in crops])
+    shape = model.shape
+    appearance = model.appearance
     if shapes.shape[1] != shape.n_points:
         shape = ShapeModel.fit(shapes, share=0.99)
         mesh = WarpMesh.around(shape.mean, delaunay(shape.mean), SIZE)

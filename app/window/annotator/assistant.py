@@ -86,10 +86,8 @@ class Assistant(QObject):
         if not (shapes := self._document.finished_shapes() if self._document else []):
             return None
         height, width = image.shape[:2]
-        box, own = (
-            box or Box(width / 4, height / 4, width / 2, height / 2),
-            Box.around(shapes[-1]).grown(1e-6),
-        )
+        box = box or Box(width / 4, height / 4, width / 2, height / 2)
+        own = Box.around(shapes[-1]).grown(1e-6)
         return Marks((shapes[-1] - own[:2]) / own[2:] * box[2:] + box[:2])
 
     def suggest(self, after: Page | None) -> Page | None:

@@ -170,10 +170,8 @@ class Document:
         if (n_points := self.n_points) is None:
             self.scheme = None
         elif self.scheme is None or self.scheme.n_points != n_points:
-            self.scheme, file = (
-                Scheme(min(max(n_points, 3), MAX_POINTS)),
-                find_scheme([self.folder]),
-            )
+            self.scheme = Scheme(min(max(n_points, 3), MAX_POINTS))
+            file = find_scheme([self.folder])
             records = [page.original.record for page in self.pages if page.original]
             records += [Record(1, "", shape) for shape in self.finished_shapes()]
             records = [record for record in records if len(record.points) == n_points]

@@ -99,10 +99,8 @@ class MarkingView(Canvas):
         """Add the next point, by default at the keyboard's cursor."""
         if self.home and self.placing:
             marks, new = self.marks, {len(self.marks.points)}
-            points, self.selected = (
-                np.vstack([marks.points, self._cursor if at is None else at]),
-                None,
-            )
+            points = np.vstack([marks.points, self._cursor if at is None else at])
+            self.selected = None
             marks = (
                 replace(marks, hidden=marks.hidden | new)
                 if hidden
@@ -132,10 +130,8 @@ class MarkingView(Canvas):
 
     def pressed(self, at: Points) -> None:
         self._before, self._keyed = self.marks, False
-        before, self.selected = (
-            self.selected,
-            self.nearest(self.marks.points, at, 6 if self.placing else 12),
-        )
+        before = self.selected
+        self.selected = self.nearest(self.marks.points, at, 6 if self.placing else 12)
         self._band = [at] if self.selected is None else []
         if self.linking and before is not None and self.selected not in (before, None):
             self.linked.emit(before, self.selected)

@@ -66,10 +66,8 @@ class ModelPanel(QWidget):
         self.log.textChanged.connect(lambda: self.log.setVisible(bool(self.log.toPlainText())))
         for part in (self._bar, self._stage, self.log):
             part.hide()
-        training, exporting = (
-            row((self._effort, 1), self._run, spacing=5),
-            row((self.format, 1), export, spacing=5),
-        )
+        training = row((self._effort, 1), self._run, spacing=5)
+        exporting = row((self.format, 1), export, spacing=5)
         self.setLayout(
             column(training, self._bar, self._stage, self.log, judge, exporting, spacing=5)
         )

@@ -79,10 +79,8 @@ class ExplorerState(QObject):
     def mask(self) -> Mask:
         """The face's parameters, of the modes that are kept."""
         model = self._session.model
-        shape, texture = (
-            self._shape[: self._n_kept(Part.SHAPE)],
-            self._texture[: self._n_kept(Part.TEXTURE)],
-        )
+        shape = self._shape[: self._n_kept(Part.SHAPE)]
+        texture = self._texture[: self._n_kept(Part.TEXTURE)]
         if self.part == Part.COMBINED and self.share < 1:
             shape, texture = model.appearance.split(
                 model.appearance.join(self._shape, self._texture)[: self.n_kept]

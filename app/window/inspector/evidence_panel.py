@@ -106,11 +106,9 @@ class _ProfilePage(_Page):
     def show_evidence(self, evidence: ProfileEvidence) -> None:
         point = self.state.picked or 0
         _, n_places, n_samples = evidence.profiles.shape
-        places, samples, move = (
-            np.arange(n_places) - n_places // 2,
-            np.arange(n_samples) - n_samples // 2,
-            evidence.moves[point],
-        )
+        places = np.arange(n_places) - n_places // 2
+        samples = np.arange(n_samples) - n_samples // 2
+        move = evidence.moves[point]
         found = Series("found", samples, evidence.profiles[point, move + n_places // 2], "steps")
         expected = Series("trained mean", samples, evidence.expected[point], "steps")
         self._profile.show_chart(
@@ -167,10 +165,8 @@ class _TexturePage(_Page):
 
     def show_evidence(self, evidence: TextureEvidence) -> None:
         self._textures.show_pictures((evidence.sampled, evidence.modelled, evidence.difference))
-        steps, level = (
-            self.state.inspection.steps,
-            self.state.inspection.steps[self.state.index].level,
-        )
+        steps = self.state.inspection.steps
+        level = self.state.inspection.steps[self.state.index].level
         tried = [
             (i, s.evidence.energy, s.accepted)
             for i, s in enumerate(steps)

@@ -23,10 +23,8 @@ def demo_inspection(model: Model, method: str, index: int = 92) -> Inspection:
     """A synthetic face with its true landmarks, from a start that is somewhat off."""
     points, texture = Demo(model).truth(index)
     pose, params, _ = Fit.of(model.shape, points)
-    points, start = (
-        pose.apply(model.shape.instance(DEMO_CHARACTER * params)),
-        pose.after(DEMO_OFFSET),
-    )
+    points = pose.apply(model.shape.instance(DEMO_CHARACTER * params))
+    start = pose.after(DEMO_OFFSET)
     return Inspection(
         model, method, Scene("Synthetic face", render(model, points, texture), start, points)
     )

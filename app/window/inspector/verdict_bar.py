@@ -16,10 +16,8 @@ class VerdictBar(InspectorPanel):
 
     def __init__(self, state: InspectorState) -> None:
         super().__init__(state)
-        self.kind, self._reason = (
-            flexible(label(" ", "verdict")),
-            flexible(label(" ", "note", wrap=True)),
-        )
+        self.kind = flexible(label(" ", "verdict"))
+        self._reason = flexible(label(" ", "note", wrap=True))
         self._judged: Inspection | None = None
         self._task = Task(self, self.session.warn)
         self.setLayout(column(card(self.kind, self._reason, spacing=2)))

@@ -52,10 +52,8 @@ class WarpPanel(InspectorPanel):
 
     def refresh(self) -> None:
         self._inspection = inspection = self.state.inspection
-        mean, points = (
-            inspection.model.appearance.texture.mesh,
-            inspection.steps[self.state.index].fit.points,
-        )
+        mean = inspection.model.appearance.texture.mesh
+        points = inspection.steps[self.state.index].fit.points
         self._frames = replace(mean, vertices=points), mean
         self._texture = inspection.synthesis(self.state.index).pictures[0]
         self._sides[IMAGE].set_home(around(points, 0.05))

@@ -66,10 +66,8 @@ class InspectorWorkspace(QWidget):
             session, demo_inspection(session.model, session.preferences.method)
         )
         self._past_fits: Sequence[PastFit] = ()
-        self._loading, self._saving = (
-            Task(self, session.warn),
-            Task(self, session.warn),
-        )
+        self._loading = Task(self, session.warn)
+        self._saving = Task(self, session.warn)
         self.view, self.tabs = FitView(state), QTabWidget()
         for name, panel in _PANELS.items():
             self.tabs.addTab(holder(column(panel(state), margin=4)), name)

@@ -145,10 +145,8 @@ class Player(QObject):
         if isinstance(source, Demo) and session.model.detector is not None:
             box = box or Box.around(source.truth(0)[0])  # its detector has not seen this backdrop
         source = source if source.kind == SourceKind.CAMERA else Playback(source)
-        source.notify, source.on_problem = (
-            session.said.emit,
-            partial(session.warn, topic=Topic.SOURCE),
-        )
+        source.notify = session.said.emit
+        source.on_problem = partial(session.warn, topic=Topic.SOURCE)
         session.outdated.emit(Topic.SOURCE)
         if self._excuse and spec.text == DEMO:
             session.warn(self._excuse, Topic.SOURCE)

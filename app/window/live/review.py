@@ -160,11 +160,9 @@ class Review(QObject):
             self._settling.start()
 
     def _track(self) -> None:
-        player, model, settings = (
-            self._player,
-            self._session.model,
-            self._session.preferences.tracking,
-        )
+        player = self._player
+        model = self._session.model
+        settings = self._session.preferences.tracking
         if self._file is None or player.source is None:
             return
         self._settling.stop()
@@ -203,10 +201,8 @@ class Review(QObject):
         if not self._tracking.running:
             self._watch.stop()
             self.stage = ""
-        result, n_done = (
-            self._player.result,
-            self.recording.timeline.n_done if self.recording else 0,
-        )
+        result = self._player.result
+        n_done = self.recording.timeline.n_done if self.recording else 0
         if result and self._shown_to <= result.frame.index < n_done:
             self._player.use_recording(self.recording, self.corrections)
         self._shown_to = n_done

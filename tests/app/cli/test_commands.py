@@ -48,10 +48,8 @@ def test_track_writes_csv_json_lines_video_and_snapshots(facefit, model, clip, t
         "--overlays",
         "landmarks",
     )
-    rows, lines = (
-        rows_of(tmp_path / "a.csv"),
-        [json.loads(line) for line in done.stdout.splitlines()],
-    )
+    rows = rows_of(tmp_path / "a.csv")
+    lines = [json.loads(line) for line in done.stdout.splitlines()]
     assert list(rows[0])[:11] == [
         "frame",
         "face_id",

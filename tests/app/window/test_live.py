@@ -260,10 +260,8 @@ def test_the_window_changes_a_cameras_mode_one_capture_at_a_time_and_shows_its_t
 def test_a_learned_face_goes_only_with_the_users_leave(
     window, model, monkeypatch, answer, tmp_path, until, act
 ):
-    learned, buttons = (
-        replace(model, card=replace(model.card, personal=True)),
-        QMessageBox.StandardButton,
-    )
+    learned = replace(model, card=replace(model.card, personal=True))
+    buttons = QMessageBox.StandardButton
     replies = [buttons.Save, buttons.Cancel]
     monkeypatch.setattr(QMessageBox, "question", lambda *_: replies.pop())
     window.session.set_model(learned, None, saved=False)

@@ -27,10 +27,8 @@ def played(taker, script):
                 covered=0.0,
                 head=(index, 0, -index),
             )
-            frame, faces = (
-                SimpleNamespace(index=index, timestamp=index / 10),
-                [face] * (face.id >= 0),
-            )
+            frame = SimpleNamespace(index=index, timestamp=index / 10)
+            faces = [face] * (face.id >= 0)
             taker.add(
                 SimpleNamespace(
                     frame=frame,

@@ -89,10 +89,8 @@ def test_a_face_that_is_found_late_is_followed_back_to_where_it_entered(
         "search",
         lambda d, f, t, **k: iter(()) if t and t < 1.5 else search(d, f, t, **k),
     )
-    video, settings = (
-        late_video(model, tmp_path / "a.mp4", *others),
-        Settings(max_faces=1 + len(others)),
-    )
+    video = late_video(model, tmp_path / "a.mp4", *others)
+    settings = Settings(max_faces=1 + len(others))
     stage = Stage(model, settings)
     live = [len(stage.process(frame).faces) for frame in iter(VideoFile(video).read, None)]
     assert live.index(settings.max_faces) >= 45

@@ -152,11 +152,9 @@ def test_variants_keep_their_points_on_the_object_and_mirror_only_with_pairs(pai
 def test_backpropagation_agrees_with_finite_differences():
     rng = np.random.default_rng(0)
     weights = Weights(*(rng.normal(0, 0.2, a.shape) for _, a in Weights.random(2, rng).items()))
-    batch, params, keep = (
-        rng.normal(size=(2, 5, 145)),
-        rng.normal(size=(5, 60)),
-        rng.random((2, 5, 1)),
-    )
+    batch = rng.normal(size=(2, 5, 145))
+    params = rng.normal(size=(5, 60))
+    keep = rng.random((2, 5, 1))
     losses = []
 
     def gradient(outputs, moves, _):
