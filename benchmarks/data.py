@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from facefit.core import Tracker
 from facefit.core.datasets.annotations import read_dataset
 from facefit.core.geometry.pose import Pose
 from facefit.core.media.images import read_image
@@ -33,6 +34,11 @@ def frames_of(clip):
     source = VideoFile(data_path("videos") / clip)
     yield from iter(source.read, None)
     source.close()
+
+
+def first_face(model, method, image, **options):
+    """What a new tracker finds in one picture, if anything."""
+    return next(iter(Tracker(model, method, **options).update(image, 0)), None)
 
 
 def still_faces(validation=False):

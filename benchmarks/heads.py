@@ -1,18 +1,13 @@
 """Irises and expressions, from single pictures of the development sets."""
 
 import numpy as np
-from data import FAST, data_path
+from data import FAST, data_path, first_face
 from poses import auc
 from rivals import ask
 
-from facefit.core import Tracker
 from facefit.core.media.images import read_image
 
 MEDIAPIPE_IRISES = [468, 473]
-
-
-def first_face(model, method, path):
-    return next(iter(Tracker(model, method).update(read_image(path), 0)), None)
 
 
 def iris_errors(model, name):
@@ -21,7 +16,9 @@ def iris_errors(model, name):
     lines = [line.split() for line in (folder / "pupils.txt").read_text().splitlines()[1:]]
     paths = [folder / line[0] for line in lines]
     truths = np.array([line[1:] for line in lines], float)
-    faces = {method: [first_face(model, method, path) for path in paths] for method in FAST}
+    faces = {
+        method: [first_face(model, method, read_image(path)) for path in paths] for method in FAST
+    }
     nothing = np.full((2, 2), np.nan)
     found = {method: [f.irises if f else nothing for f in some] for method, some in faces.items()}
     if mesh := ask("mediapipe", "stills", paths=list(map(str, paths)), irises=True):
@@ -45,7 +42,7 @@ def iris_errors(model, name):
 def expressions(model, method):
     def of(kind):
         paths = sorted(data_path("faces/dev/london").glob(f"*-{kind}.jpg"))
-        return [first_face(model, method, path).expression for path in paths]
+        return [first_face(model, method, read_image(path)).expression for path in paths]
 
     def smiles(faces):
         return [face["mouthSmileLeft"] + face["mouthSmileRight"] for face in faces]

@@ -25,30 +25,32 @@ def jittered_box(points, rng):
     return Box(*(box.centre + shift - size / 2), *size)
 
 
+def folds(items):
+    """For each fold, the annotations that are kept and those that are held out."""
+    for fold in range(N_FOLDS):
+        held = [item for k, item in enumerate(items) if k * N_FOLDS // len(items) == fold]
+        yield [item for item in items if item not in held], held
+
+
 def on_objects(name):
     items, rng = annotations(f"objects/{name}"), np.random.default_rng(0)
-    shapes = [item.points() for item in items]
-    boxes = [jittered_box(points, rng) for points in shapes]
+    boxes = {item: jittered_box(item.points(), rng) for item in items}
     errors, seconds = {}, []
-    for fold in range(N_FOLDS):
-        held = [k for k in range(len(items)) if k * N_FOLDS // len(items) == fold]
-        kept = [k for k in range(len(items)) if k not in held]
-        began, dataset = time.monotonic(), Dataset([items[k] for k in kept])
+    for kept, held in folds(items):
+        began, dataset = time.monotonic(), Dataset(kept)
         samples = load_samples(dataset).samples
         model = train_model(samples, choose_scheme(dataset, samples))
         seconds.append(time.monotonic() - began)
-        rival = train_predictor(
-            *zip(*((items[k].image, boxes[k], shapes[k]) for k in kept), strict=True), mirror=[]
-        )
-        for k in held:
-            image = read_image(items[k].image)
-            fits = {m: fit_box(model, m, image, boxes[k]).fit.points for m in ("aam", "asm")}
-            parts = rival(to_grey(image), rectangle(boxes[k])).parts()
+        examples = ((item.image, boxes[item], item.points()) for item in kept)
+        rival = train_predictor(*zip(*examples, strict=True), mirror=[])
+        for item in held:
+            image, box = read_image(item.image), boxes[item]
+            fits = {m: fit_box(model, m, image, box).fit.points for m in ("aam", "asm")}
+            parts = rival(to_grey(image), rectangle(box)).parts()
             fits["dlib"] = np.array([(part.x, part.y) for part in parts])
             for method, points in fits.items():
-                errors.setdefault(method, []).append(
-                    model.scheme.point_errors(points, shapes[k]).mean()
-                )
+                error = model.scheme.point_errors(points, item.points()).mean()
+                errors.setdefault(method, []).append(error)
     return {method: np.mean(values) for method, values in errors.items()} | {
         "longest training (s)": max(seconds)
     }

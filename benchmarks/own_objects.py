@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from data import annotations
-from objects import N_FOLDS, jittered_box
+from objects import folds, jittered_box
 from poses import auc
 
 from facefit.core import load_model
@@ -51,14 +51,6 @@ def annotating(name, n_pictures=None):
     }
 
 
-def people(name):
-    """For each fold, the annotations that are kept and those that are held out."""
-    items = annotations(f"objects/{name}")
-    for fold in range(N_FOLDS):
-        held = [item for k, item in enumerate(items) if k * N_FOLDS // len(items) == fold]
-        yield [item for item in items if item not in held], held
-
-
 def fits_from_anywhere(model, items, rng):
     """The error and the confidence of fits from starts up to half the object's size away."""
     for item in items:
@@ -72,7 +64,7 @@ def fits_from_anywhere(model, items, rng):
 
 def honesty(name):
     rows, fits, rng = {}, [], np.random.default_rng(0)
-    for fold, (kept, held) in enumerate(people(name), 1):
+    for fold, (kept, held) in enumerate(folds(annotations(f"objects/{name}")), 1):
         with tempfile.TemporaryDirectory() as folder:
             began, path = time.monotonic(), Path(folder, "model.npz")
             run_training(TrainingJob(tuple(item.file for item in kept), path), Monitor())
@@ -97,7 +89,7 @@ def honesty(name):
 
 def with_hidden_points(name):
     errors, rng = {"all placed": [], "a tenth hidden": []}, np.random.default_rng(0)
-    for kept, held in people(name):
+    for kept, held in folds(annotations(f"objects/{name}")):
         boxes = [jittered_box(item.points(), rng) for item in held]
         for key, share in zip(errors, (0, 0.1), strict=True):
             shapes = (

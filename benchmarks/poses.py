@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import cv2
 import numpy as np
-from data import FAST, annotations, data_path
+from data import FAST, annotations, data_path, first_face
 from rivals import ask
 from scipy.spatial.transform import Rotation
 from scipy.stats import rankdata
@@ -21,11 +21,6 @@ FIELD_OF_VIEW = 20
 TURN = [*range(0, 90, 15), *range(90, -90, -15), *range(-90, 1, 15)]
 N_NEAREST = 12
 MASK = [*range(1, 16), 28]
-
-
-def first_face(model, method, image):
-    faces = Tracker(model, method, field_of_view=FIELD_OF_VIEW).update(image, 0)
-    return faces[0] if faces else None
 
 
 def points_of(faces):
@@ -180,7 +175,8 @@ def tables(model):
     angles = np.array([poses[item.image.name] for item in items], float)
     truths, rows, hidden, errors = np.array([item.points() for item in items]), {}, {}, {}
     for method in FAST:
-        faces = [first_face(model, method, read_image(item.image)) for item in items]
+        images = (read_image(item.image) for item in items)
+        faces = [first_face(model, method, i, field_of_view=FIELD_OF_VIEW) for i in images]
         errors[method] = wide_errors(points_of(faces), truths)
         rows[method] = by_band(errors[method], angles[:, 1], head_angles(faces, angles))
         hidden[method] = visibility(faces, items, errors[method] < HIT)

@@ -34,7 +34,7 @@ def wall_seconds(*command, n_runs=1):
 
 def looped(clip, seconds):
     """The clip's own packets, repeated."""
-    path = CACHE / f"looped-{clip}"
+    path = CACHE / f"looped-{seconds}-{clip}"
     if not path.exists():
         with av.open(path, "w") as target:
             stream, offset = None, 0

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.fitting.head_fitter import HeadFit
+from ...core.geometry.pose import as_points
 from ...core.model.face68 import EYE_CORNERS
 from ...core.model.model import Model
 from ...core.support.arrays import Points, placed
@@ -14,9 +15,7 @@ WIRE = "#b0ffffff"
 IRIS_RADIUS = 5.5
 GAZE_LENGTH = 70.0
 """Millimetres."""
-_CIRCLE = np.stack(
-    [np.cos(np.linspace(0, 2 * np.pi, 17)), np.sin(np.linspace(0, 2 * np.pi, 17))], 1
-)
+_CIRCLE = as_points(np.exp(1j * np.linspace(0, 2 * np.pi, 17)))
 
 
 def draw_wire_head(sketch: Sketch, model: Model, fit: HeadFit) -> None:
@@ -44,9 +43,8 @@ def draw_side_view(sketch: Sketch, model: Model, face: Face, colour: str) -> Non
 def _draw_wires(sketch: Sketch, model: Model, vertices: Points, colour: str) -> None:
     """The edges of the triangles that face the viewer."""
     triangles = model.head_fitter.head.triangles
-    (ax, ay), (bx, by) = (vertices[triangles[:, 1:]] - vertices[triangles[:, :1]]).transpose(
-        1, 2, 0
-    )
+    sides = vertices[triangles[:, 1:]] - vertices[triangles[:, :1]]
+    (ax, ay), (bx, by) = sides.transpose(1, 2, 0)
     facing = triangles[ax * by < ay * bx]
     edges = np.stack([facing, np.roll(facing, 1, axis=1)], 2).reshape(-1, 2)
     sketch.lines(

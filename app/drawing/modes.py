@@ -23,7 +23,7 @@ _HEADINGS = {-LIMIT: "−3σ", 0.0: "mean", LIMIT: "+3σ"}
 
 
 class Part(StrEnum):
-    """The three placear models."""
+    """The three linear models."""
 
     SHAPE = "Shape"
     TEXTURE = "Texture"

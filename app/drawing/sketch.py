@@ -169,9 +169,8 @@ class Sketch:
         font = self.painter.font()
         font.setPixelSize(round(12 * self.weight))
         self.painter.setFont(font)
-        return self.painter.fontMetrics().horizontalAdvance(
-            text
-        ) + 16 * self.weight, 22 * self.weight
+        width = self.painter.fontMetrics().horizontalAdvance(text)
+        return width + 16 * self.weight, 22 * self.weight
 
     def _placed(self, points: Points) -> Points:
         return np.nan_to_num(self.viewport.to_surface(points)).clip(-3e4, 3e4)

@@ -21,26 +21,8 @@ LANES = {"Confidence": (2, 18), "Covered": (22, 18), "Faces": (43, 12), "Blinks"
 AXIS_TOP, HEIGHT = 70, 85
 FULLY_COVERED = 0.6
 _ID_COLOURS = (SKY, PINK, GREEN, YELLOW)
-_TICK_SECONDS = (
-    0.1,
-    0.2,
-    0.5,
-    1,
-    2,
-    5,
-    10,
-    15,
-    30,
-    60,
-    120,
-    300,
-    600,
-    900,
-    1800,
-    3600,
-    7200,
-    math.inf,
-)
+_TICK_MINUTES = (1, 2, 5, 10, 15, 30, 60, 120, math.inf)
+_TICK_SECONDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, *(60 * minutes for minutes in _TICK_MINUTES))
 
 
 def clock(seconds: float) -> str:

@@ -26,16 +26,8 @@ class TextureViews(QWidget):
         for view, (caption, tip) in zip(self._views, _CAPTIONS.items(), strict=True):
             view.setToolTip(tip)
             view.setMinimumHeight(76)
-            parts.append(
-                (
-                    column(
-                        label(caption.split()[0] if brief else caption, "note"),
-                        (view, 1),
-                        spacing=3,
-                    ),
-                    1,
-                )
-            )
+            title = label(caption.split()[0] if brief else caption, "note")
+            parts.append((column(title, (view, 1), spacing=3), 1))
         self.setLayout(row(*parts))
 
     def show_pictures(self, pictures: Sequence[Image] | None) -> None:

@@ -79,8 +79,7 @@ class HogSearch(Detector):
         if timestamp is None:
             yield from self._search_every_way(to_grey(frame))
             return
-        seconds = timestamp - self._searched_at
-        begins = eager > self._was_eager
+        seconds, begins = timestamp - self._searched_at, eager and not self._was_eager
         self._was_eager = eager
         if 0 < seconds < PERIOD and not eager:
             return
@@ -134,13 +133,10 @@ class HogSearch(Detector):
             rows, columns = region.slices(frame.shape)
             shift, n_pixels = Pose(columns.start, rows.start), n_pixels + region.area * way.zoom**2
             for box, start, params, sure in way.search(to_grey(frame[rows, columns])):
-                found.append(
-                    Detection(
-                        Box.around(shift.apply(box.corners)), shift.after(start), params, sure
-                    )
-                )
+                in_frame = Box.around(shift.apply(box.corners))
+                found.append(Detection(in_frame, shift.after(start), params, sure))
                 if sure:  # there may be no place for it yet
-                    changes.forget(found[-1].box)
+                    changes.forget(in_frame)
         return found, n_pixels
 
     def search_still(self, image: Image) -> Passes:

@@ -91,31 +91,22 @@ def pool(sums: Array, centres: Points, softening: float) -> Array:
         x = min(x, width - GRID * _BLOCKS - 1.001) if x > 0 else 0.0
         y = min(y, height - GRID * _BLOCKS - 1.001) if y > 0 else 0.0
         right, down = x - int(x), y - int(y)
+        origin = int(y) * stride + int(x) * N_CHANNELS
         for row in range(GRID + 1):
             for column in range(GRID + 1):
-                at = (
-                    int(y) * stride
-                    + int(x) * N_CHANNELS
-                    + _BLOCKS * (row * stride + column * N_CHANNELS)
-                )
-                a, b = load(sums, at, N_CHANNELS), load(sums, at + N_CHANNELS, N_CHANNELS)
-                c = load(sums, at + stride, N_CHANNELS)
-                d = load(sums, at + stride + N_CHANNELS, N_CHANNELS)
+                above = origin + _BLOCKS * (row * stride + column * N_CHANNELS)
+                below = above + stride
+                a, b = load(sums, above, N_CHANNELS), load(sums, above + N_CHANNELS, N_CHANNELS)
+                c, d = load(sums, below, N_CHANNELS), load(sums, below + N_CHANNELS, N_CHANNELS)
                 upper, lower = a + (b - a) * right, c + (d - c) * right
-                store(
-                    corners,
-                    (row * (GRID + 1) + column) * N_CHANNELS,
-                    upper + (lower - upper) * down,
-                )
+                corner = (row * (GRID + 1) + column) * N_CHANNELS
+                store(corners, corner, upper + (lower - upper) * down)
         first, strength = region * N_FEATURES, zeros(ROW)
         for row in range(GRID):
             top, bottom = row * (ROW + N_CHANNELS), (row + 1) * (ROW + N_CHANNELS)
-            right_edges = load(corners, bottom + N_CHANNELS, ROW) - load(
-                corners, top + N_CHANNELS, ROW
-            )
-            cells = at_least(
-                right_edges - (load(corners, bottom, ROW) - load(corners, top, ROW)), 0
-            )
+            lefts = load(corners, bottom, ROW) - load(corners, top, ROW)
+            rights = load(corners, bottom + N_CHANNELS, ROW) - load(corners, top + N_CHANNELS, ROW)
+            cells = at_least(rights - lefts, 0)
             store(features, first + row * ROW, cells)
             strength += cells
         gain = boost / (total(strength) + FLOOR)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..geometry.pyramid import Pyramid
 from ..support.arrays import Array, Image, Points, check_array
+from ..support.errors import require
 from ..support.kernels import kernel, subroutine
 from ..support.lanes import load, store, total, zeros
 from .layers import Layer, dense
@@ -146,6 +147,7 @@ class IrisNetwork:
 
     def __post_init__(self) -> None:
         check_array("an iris network", self.units, np.int8, None, N_PIXELS)
+        require(len(self.units), "an iris network has no units")
         for numbers in (self.gains, self.biases):
             check_array("an iris network", numbers, np.float32, len(self.units))
         check_array("an iris network", self.outputs, np.float32, len(self.units) + 1, 2)

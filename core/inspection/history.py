@@ -85,9 +85,8 @@ class History:
         )
         with self._lock:
             past_fits = self._past_fits
-            if (
-                past_fits and past_fits[-1].taken_at == frame.taken_at
-            ):  # a paused frame, tracked again
+            is_tracked_again = past_fits and past_fits[-1].taken_at == frame.taken_at
+            if is_tracked_again:
                 self._n_bytes -= past_fits.pop().n_bytes
             past_fits.append(past)
             self._n_bytes += past.n_bytes

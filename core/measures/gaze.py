@@ -65,9 +65,8 @@ def _direction(
             for k in range(3):
                 centre[axis] += rotation[axis, k] * eyeballs[side, k]
             along += centre[axis] * ray[axis]
-        if ray[0] * rotation[0, 2] + ray[1] * rotation[1, 2] + ray[2] * rotation[2, 2] < math.cos(
-            MAX_TURN
-        ):
+        facing = ray[0] * rotation[0, 2] + ray[1] * rotation[1, 2] + ray[2] * rotation[2, 2]
+        if facing < math.cos(MAX_TURN):
             continue
         sine = 0.0
         for axis in range(3):  # from the centre to the nearest point of the iris's ray

@@ -49,7 +49,7 @@ class _Openness(Scalar):
 
     def update(self, seen: Observation) -> Lazy[float]:
         least_width = self._least_width * seen.size
-        return Lazy(_aperture, seen.points, self.ring[0], len(self.ring), least_width)
+        return Lazy(openness, seen.points, self.ring, least_width)
 
 
 class LeftEye(_Openness):

@@ -86,9 +86,8 @@ def _named(source: SourceSpec) -> Iterator[tuple[SourceSpec, Path]]:
         yield source, Path(path.stem)
         return
     videos = source.videos()
-    if not videos or files_in(
-        path, IMAGE_SUFFIXES
-    ):  # its name has no suffix, whatever dots it holds
+    if not videos or files_in(path, IMAGE_SUFFIXES):
+        # A folder's name has no suffix, whatever dots it holds.
         yield source, Path(Path(os.path.abspath(path)).name)  # noqa: PTH100
     stems = Counter(str(video.with_suffix("")).lower() for video in videos)
     for video in videos:

@@ -1,1 +1,1 @@
-"""What every layer needs: errors, limits, arrays, frames, files, SIMD lanes and parallel jobs."""
+"""What every layer needs: errors, limits, arrays, frames, files, kernels and parallel jobs."""

@@ -155,9 +155,8 @@ def mirrored_folders(folders: Collection[Path], out: Path) -> dict[Path, Path]:
 
 def ignore_closed_pipe(error: OSError) -> bool:
     """Whether standard output's reader has left, as `head` does. If so, the rest goes nowhere."""
-    closed = (
-        error.errno in (errno.EPIPE, errno.EINVAL) and error.filename is None
-    )  # Windows: EINVAL
+    # Windows gives EINVAL.
+    closed = error.errno in (errno.EPIPE, errno.EINVAL) and error.filename is None
     if closed:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return closed

@@ -50,11 +50,10 @@ def _follow(
     held[0] += share * (factor - held[0])
     held[1] += share * (shift - held[1])
 
+    inverse = factor.conjugate() * (1 / abs(factor) ** 2)
     offsets, energies, counts = np.empty_like(local), np.zeros(len(local)), np.zeros(len(local))
     for i in range(len(local)):
-        offsets[i] = (complex(points[i, 0], points[i, 1]) - shift) * (
-            1 / abs(factor) ** 2
-        ) * factor.conjugate() - local[i]
+        offsets[i] = (complex(points[i, 0], points[i, 1]) - shift) * inverse - local[i]
         energies[parts[i]] += offsets[i].real ** 2 + offsets[i].imag ** 2
         counts[parts[i]] += 1
     smoothed = np.empty(points.shape)

@@ -21,12 +21,10 @@ def train_asm_classic(
     for size, n_modes in LEVELS:
         profiles = np.empty((shape.n_points, len(variants), PROFILE), np.float32)
         for k, variant in enumerate(variants):
-            strides = (
-                normals(variant.points, neighbours) * shape.pose_of(variant.points).scale / size
-            )
-            profiles[:, k] = sample_profiles(variant.pyramid, variant.points, strides, search=0)[
-                :, 0
-            ]
+            pixel = shape.pose_of(variant.points).scale / size
+            strides = normals(variant.points, neighbours) * pixel
+            sampled = sample_profiles(variant.pyramid, variant.points, strides, search=0)
+            profiles[:, k] = sampled[:, 0]
         means = profiles.mean(1)
         profiles -= means[:, None]
         covariances = profiles.mT @ profiles / len(variants)

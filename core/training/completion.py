@@ -124,7 +124,8 @@ def _expected(pca: Pca, aligned: Array) -> Array:
 
 def _filled(pca: Pca | None, mean: Array, shapes: Array) -> Array:
     expected = np.broadcast_to(mean, shapes.shape)
-    for _ in range(N_ROUNDS // 4 if pca else 0):
-        expected = _expected(pca, _aligned(shapes, expected)[0]) if pca else expected
+    if pca:
+        for _ in range(N_ROUNDS // 4):
+            expected = _expected(pca, _aligned(shapes, expected)[0])
     _, factors, shifts = _aligned(shapes, expected)
     return np.where(np.isnan(shapes), as_points(as_complex(expected) * factors + shifts), shapes)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.random import Generator
+from scipy.special import expit
 
 from ..fitting.level import Level, Predictor
 from ..fitting.network import N_OUTPUTS
@@ -81,7 +82,7 @@ def train_confidence(
     """
     rows, states = (np.concatenate(part) for part in zip(*fits, strict=True))
     distances = variants.distances(rows, states, worst=is_strict)
-    truth, pool = _probability(SHARPNESS * (BORDERLINE - distances)), np.arange(len(rows))
+    truth, pool = expit(SHARPNESS * (BORDERLINE - distances)), np.arange(len(rows))
     layout = asm.levels[LEVEL].layout
     view = layout.view(variants.shape)
 
@@ -100,8 +101,8 @@ def train_confidence(
     def gradient(outputs: Array, hidden: Array, targets: Array) -> tuple[Array, Array]:
         """Of the cross-entropies. Only a fit on the object has landmarks to be in view."""
         slope, own = np.zeros_like(outputs), targets.transpose(1, 0, 2)
-        slope[:, 0] = _probability(outputs[:, 0]) - targets[:, 0, 2]
-        return slope, VISIBILITY_WEIGHT * own[..., 2:] * (_probability(hidden) - own[..., :2])
+        slope[:, 0] = expit(outputs[:, 0]) - targets[:, 0, 2]
+        return slope, VISIBILITY_WEIGHT * own[..., 2:] * (expit(hidden) - own[..., :2])
 
     weights = asm.weights[LEVEL].experts_for(np.arange(len(layout.landmarks)), rng)
 
@@ -116,7 +117,3 @@ def train_confidence(
     hard = lost[np.argsort(doubts)[: int(HARD_SHARE * len(lost))]]
     pool = np.concatenate([pool, hard.repeat(HARD_REPEATS)])
     return train(1)
-
-
-def _probability(logits: Array) -> Array:
-    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))

@@ -140,13 +140,8 @@ def _evaluate_picture(
                 model.scheme.error_unit(truth) > 0, "the two points that scale its error coincide"
             )
         except FacefitError as error:
-            results.append(
-                Problem(
-                    item.where,
-                    "unreadable picture" if image is None else "unusable shape",
-                    str(error),
-                )
-            )
+            kind = "unreadable picture" if image is None else "unusable shape"
+            results.append(Problem(item.where, kind, str(error)))
             continue
         if box := start(truth) if start else None:
             found: Detection | None = Detection(box, box.pose.after(model.box_start))

@@ -127,14 +127,12 @@ def _gather(
     n_cells = keep.shape[2]
     for region in range(batch.shape[0]):
         for k in range(len(rows)):
+            first = (rows[k] * batch.shape[0] + region) * N_FEATURES
             for cell in range(n_cells):
                 at = cell * N_CHANNELS
-                value = load(
-                    features, (rows[k] * batch.shape[0] + region) * N_FEATURES + at, N_CHANNELS
-                )
-                value = (value - load(mean, region * N_FEATURES + at, N_CHANNELS)) * keep[
-                    region, k, cell
-                ]
+                seen = load(features, first + at, N_CHANNELS)
+                usual = load(mean, region * N_FEATURES + at, N_CHANNELS)
+                value = (seen - usual) * keep[region, k, cell]
                 store(batch, (region * len(rows) + k) * batch.shape[2] + at, value)
             hints = load(params, rows[k] * MAX_MODES, N_HINTS) * CONTEXT_GAIN
             store(batch, (region * len(rows) + k) * batch.shape[2] + N_FEATURES, hints)

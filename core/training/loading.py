@@ -84,7 +84,7 @@ def _load_picture(group: list[Annotation]) -> Loaded:
         return Loaded(
             problems=[Problem(item.where, "unreadable picture", str(error)) for item in group]
         )
-    loaded = Loaded()
+    loaded, its_fingerprint = Loaded(), fingerprint(image)
     for item in group:
         try:
             points = usable_points(item, image)
@@ -93,16 +93,12 @@ def _load_picture(group: list[Annotation]) -> Loaded:
             continue
         loaded.samples.append(Sample.cut(item.where, image, points, item.record.covered))
         loaded.pictures.append(item.image)
-        loaded.fingerprints.append(fingerprint(image))
+        loaded.fingerprints.append(its_fingerprint)
         slack = OUTSIDE_SLACK * (np.nanmax(points, 0) - np.nanmin(points, 0)).max()
-        if (
-            outside := ((points < -slack) | (points > np.add(image.shape[1::-1], slack)))
-            .any(1)
-            .sum()
-        ):
-            loaded.doubts.append(
-                Problem(item.where, "outside", f"{outside} of its points lie outside the picture")
-            )
+        is_outside = (points < -slack) | (points > np.add(image.shape[1::-1], slack))
+        if n_outside := is_outside.any(1).sum():
+            reason = f"{n_outside} of its points lie outside the picture"
+            loaded.doubts.append(Problem(item.where, "outside", reason))
     return loaded
 
 

@@ -43,11 +43,8 @@ def registered(
         if (group & usable).sum() >= MIN_PICTURES:
             usual = np.median(offsets[group & usable], axis=0)
             lean = float(usual[0])
-            corrections[group] = trust * (offsets[group] - usual) * usable[group, None] + (
-                lean,
-                0,
-                0,
-            )
+            own = (offsets[group] - usual) * usable[group, None]
+            corrections[group] = trust * own + (lean, 0, 0)
     moved = []
     for sample, (x, y, growth) in zip(samples, corrections.tolist(), strict=True):
         pose = shape.pose_of(sample.points)

@@ -73,11 +73,8 @@ class Assistant(QObject):
         """Points for a picture, or for a box in it. Any thread may call this."""
         session, proposer, model = self._session, self.proposer, self._model
         if proposer:
-            return Marks(
-                (
-                    fit_box(proposer.model, "aam", image, box) if box else proposer.fit(image)
-                ).fit.points
-            )
+            tried = fit_box(proposer.model, "aam", image, box) if box else proposer.fit(image)
+            return Marks(tried.fit.points)
         if model and box:
             return Marks(fit_box(model, session.preferences.method, image, box).fit.points)
         if model:

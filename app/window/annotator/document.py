@@ -98,9 +98,8 @@ class Page:
         if isinstance(record, Record):
             points = record.points.copy()
             if len(points) == len(marks.points):  # 0.1.0 left hidden points in the middle
-                points[
-                    [k for k in marks.hidden if math.dist(points[k], marks.points[k]) < 0.01]
-                ] = np.nan
+                unmoved = [k for k in marks.hidden if math.dist(points[k], marks.points[k]) < 0.01]
+                points[unmoved] = np.nan
             marks = replace(Marks.given(points), finished=False)
         self.states = [marks]
 

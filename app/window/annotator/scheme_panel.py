@@ -45,9 +45,8 @@ class SchemePanel(QWidget):
         self.name.setPlaceholderText(
             "Select a point to name it" if point is None else f"The name of point {point}"
         )
-        if (
-            text := scheme.name_of(point) if scheme and point is not None else ""
-        ) != self.name.text():
+        text = scheme.name_of(point) if scheme and point is not None else ""
+        if text != self.name.text():
             self.name.setText(text)
         for link, mode in self._modes.items():
             mode.setChecked(link == self._view.linking)

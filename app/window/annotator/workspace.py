@@ -256,10 +256,9 @@ class AnnotatorWorkspace(QWidget):
                 f"{len(finished)} of {len(document.pages)} finished. {self.assistant.state}"
             )
             known = self._session.model.scheme
-            is_known = page is not None and page.marks.points.shape[0] == known.n_points != len(
-                page.marks.pinned
-            )
-            self.view.scheme = document.scheme or (known if is_known else None)
+            marks = page.marks if page else Marks()
+            is_proposed = len(marks.pinned) < len(marks.points) == known.n_points
+            self.view.scheme = document.scheme or (known if is_proposed else None)
         if page and not self.view.is_held:
             self.view.show_marks(page.marks)
             self.list.currentItem().setText(page.title)

@@ -166,7 +166,7 @@ class _TexturePage(_Page):
     def show_evidence(self, evidence: TextureEvidence) -> None:
         self._textures.show_pictures((evidence.sampled, evidence.modelled, evidence.difference))
         steps = self.state.inspection.steps
-        level = self.state.inspection.steps[self.state.index].level
+        level = steps[self.state.index].level
         tried = [
             (i, s.evidence.energy, s.accepted)
             for i, s in enumerate(steps)

@@ -44,16 +44,10 @@ class MatchingPanel(InspectorPanel):
             ("The mean shape, at the start", inspection.scene.start, params)
         ]
         for number, (pose, found) in enumerate(matching_rounds(shape, self._target), 1):
-            self._stages.append(
-                (f"Round {number}, the best pose for this shape (Eq. 5)", pose, params)
-            )
-            self._stages.append(
-                (
-                    f"Round {number}, the best shape for this pose (Eq. 6–7)",
-                    pose,
-                    found,
-                )
-            )
+            self._stages += [
+                (f"Round {number}, the best pose for this shape (Eq. 5)", pose, params),
+                (f"Round {number}, the best shape for this pose (Eq. 6–7)", pose, found),
+            ]
             params = found
         self._slider.set_range(0, len(self._stages) - 1)
         self._view.set_home(around(self._target, 0.25))

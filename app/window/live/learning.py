@@ -94,7 +94,9 @@ class FaceLearner(QObject):
 
     def _learn(
         self, model: Model, seen: Sequence[Sample], tests: Sequence[Sample]
-    ) -> tuple[Model, Sequence[Sample], Trial, Trial]:  # on the task's thread
+    ) -> tuple[Model, Sequence[Sample], Trial, Trial]:
+        """On the task's thread."""
+
         def tick(done: float) -> None:
             self._task.check()
             self._trained = done

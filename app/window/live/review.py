@@ -128,9 +128,8 @@ class Review(QObject):
         self._session.warn(f"{reason}. The video is shown without them.", Topic.SOURCE)
         self._begin(NO_CORRECTIONS)
 
-    def _save(
-        self, file: CorrectionsFile, corrections: Corrections
-    ) -> None:  # on the disk's thread
+    def _save(self, file: CorrectionsFile, corrections: Corrections) -> None:
+        """On the disk's thread."""
         try:
             file.write(corrections)
         except (FacefitError, OSError) as error:

@@ -59,13 +59,8 @@ class Transport(QWidget):
         source, playback, result = self._player.source, self._playback, self._player.result
         for widget in self._seeking:
             widget.setEnabled(playback is not None and playback.n_frames != 1)
-        name = (
-            result.frame.path.name
-            if result and result.frame.path
-            else source.name
-            if source
-            else ""
-        )
+        named = (result and result.frame.path) or source
+        name = named.name if named else ""
         self._name.setText(name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 1]}…")
         self._play.setText("Play" if playback and playback.paused else "Pause")
         index = result.frame.index if result else 0
