@@ -156,9 +156,7 @@ def test_on_the_face_from_dark_to_bright(model, data, method):
 
 @fast_methods
 def test_no_face_is_reported_where_there_is_none(model, data, method):
-    before = list(
-        frames_of(data, "hand-over-face.mp4", 0, 1)
-    )  # so that a lost track is looking too
+    before = list(frames_of(data, "hand-over-face.mp4", 0, 1))  # so that a lost track looks too
     assert not any(track(model, [*before, *frames_of(data, "no-face.mp4", 1, step=12)], method)[1:])
     held = [bool(faces) for faces in track(model, frames_of(data, "face-then-none.mov"), method)]
     assert all(held[:72]) and not any(held[74:])

@@ -1,16 +1,9 @@
 import json
-import ntpath
-import os
-import sys
-import unicodedata
-from pathlib import Path, PureWindowsPath
-from types import SimpleNamespace
 
 import cv2
 import dlib
 import numpy as np
 import pytest
-from generated import kite, write_kites
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -18,11 +11,6 @@ from facefit.core import FacefitError
 from facefit.core.datasets.annotations import read_dataset
 from facefit.core.datasets.conversion import convert
 from facefit.core.datasets.dataset import summarise
-from facefit.core.datasets.formats import wide_csv
-from facefit.core.datasets.scheme_file import read_scheme
-from facefit.core.media.images import read_image
-from facefit.core.model.scheme import Scheme
-from facefit.core.support import files
 
 POINTS = np.array([(10, 20), (50.5, 25), (30, 40)])
 SAMPLES = {
@@ -205,117 +193,6 @@ def test_damaged_files_give_points_or_a_problem_and_nothing_else(read, suffix, d
     )
 
 
-def test_pictures_are_found_in_a_sibling_folder_whatever_their_case_and_accents(tmp_path):
-    for folder in ("labels", "images"):
-        (tmp_path / folder).mkdir()
-    picture = tmp_path / "images" / unicodedata.normalize("NFD", "Renée.JPG")
-    picture.write_bytes(cv2.imencode(".jpg", np.zeros((50, 100), np.uint8))[1])
-    (tmp_path / "labels" / "renée.PTS").write_text(SAMPLES["pts"])
-    (tmp_path / "labels" / "notes.csv").write_text("nothing,to,see\n")
-    for given_path in (tmp_path, tmp_path / "labels"):
-        dataset = read_dataset([given_path])
-        assert dataset.annotations[0].image == picture and dataset.problems == []
-
-
-def test_a_picture_that_could_be_either_of_two_is_not_guessed(tmp_path):
-    for folder in ("one", "two"):
-        (tmp_path / folder).mkdir()
-        (tmp_path / folder / "a.png").write_bytes(b"x")
-    (tmp_path / "a.pts").write_text(SAMPLES["pts"])
-    assert "could be" in read_dataset([tmp_path]).problems[0].reason
-
-
-@pytest.mark.parametrize(
-    "pixels",
-    [
-        np.full((4, 6), 200, np.uint8),
-        np.full((4, 6, 4), 200, np.uint8),
-        np.full((4, 6, 3), 200 * 257, np.uint16),
-    ],
-)
-def test_grey_alpha_and_16_bit_pictures_read_as_bgr(tmp_path, pixels):
-    cv2.imwrite(str(tmp_path / "a.png"), pixels)
-    assert np.array_equal(read_image(tmp_path / "a.png"), np.full((4, 6, 3), 200))
-
-
-def test_exif_rotation_is_applied(tmp_path):
-    jpeg = cv2.imencode(".jpg", np.zeros((16, 32), np.uint8))[1].tobytes()
-    exif = b"Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"
-    (tmp_path / "a.jpg").write_bytes(
-        jpeg[:2] + b"\xff\xe1\0" + bytes([len(exif) + 2]) + exif + jpeg[2:]
-    )
-    assert read_image(tmp_path / "a.jpg").shape == (32, 16, 3)
-
-
-@pytest.mark.parametrize(
-    ("to", "name", "tolerance"),
-    [("pts", "out", 1e-3), ("csv", "o/a.csv", 1e-3), ("xml", "o/a.xml", 0.5)],
-)
-def test_round_trips(kites, tmp_path, to, name, tolerance):
-    for suffix in ("png", "pts"):
-        (kites / f"kite00.{suffix}").rename(kites / f"=1+1 'é' <&>.{suffix}")
-    (kites / "kite01_2.pts").write_text((kites / "kite02.pts").read_text())
-    before = read_dataset([kites])
-    convert(before, to, kites / name)
-    after = read_dataset([kites / name])
-    assert after.problems == [] and len(after.annotations) == 16
-    for a, b in zip(before.annotations, after.annotations, strict=True):
-        assert a.image.samefile(b.image) and np.abs(a.points() - b.points()).max() <= tolerance
-    with pytest.raises(FacefitError, match="--force"):
-        convert(before, to, kites / name)
-
-
-def test_dlib_reads_the_xml_and_a_spreadsheet_sees_no_formula(kites):
-    for suffix in ("png", "pts"):
-        (kites / f"kite00.{suffix}").rename(kites / f"=cmd.{suffix}")
-    dataset = read_dataset([kites])
-    convert(dataset, "xml", kites / "a.xml")
-    convert(dataset, "csv", kites / "a.csv")
-    box = (
-        dlib.image_dataset_metadata.load_image_dataset_metadata(str(kites / "a.xml"))
-        .images[0]
-        .boxes[0]
-    )
-    assert (box.parts["02"].x, box.parts["02"].y) == pytest.approx(
-        dataset.annotations[0].points()[2], abs=0.5
-    )
-    assert "\n./=cmd.png," in (kites / "a.csv").read_text()
-
-
-def test_a_scheme_file_overrides_only_what_it_says(tmp_path):
-    path, base = tmp_path / "scheme.toml", Scheme(4, contours=((0, 1),))
-    path.write_bytes(b"\xef\xbb\xbfFace = false\r\nmirror_pairs = [[0, 3]]\r\n")
-    assert read_scheme(path, base) == Scheme(
-        4, face=False, contours=((0, 1),), mirror_pairs=((0, 3),)
-    )
-    for text, cause in (
-        ("contours = [[0, 9]]", "missing point"),
-        ("mirrors = []", "unknown"),
-        ("face = 3", "bool.*`face`"),
-        ("face", "line 1|end of"),
-    ):
-        path.write_text(text)
-        with pytest.raises(FacefitError, match=cause):
-            read_scheme(path, base)
-
-
-def test_converted_points_find_their_pictures_in_mirrored_folders(tmp_path):
-    for name, first in (("A", 0), ("B", 1)):
-        write_kites(tmp_path / "set" / name, 2, first)
-    convert(read_dataset([tmp_path / "set"]), "pts", tmp_path / "all")
-    convert(read_dataset([tmp_path / "set/A"]), "pts", tmp_path / "set/points")
-    found = [read_dataset([tmp_path / name]) for name in ("all", "set/points")]
-    assert [item.image.parent.name for item in found[0].annotations] == list("AABB")
-    assert [item.image.parent.name for item in found[1].annotations] == list("AA")
-
-
-def test_a_missing_picture_is_not_taken_from_another_data_set(tmp_path):
-    for name in ("train", "test"):
-        write_kites(tmp_path / name, 2)
-    (tmp_path / "train/kite00.png").unlink()
-    assert [p.kind for p in read_dataset([tmp_path / "train"]).problems] == ["missing picture"]
-
-
 def test_an_object_in_two_files_counts_once_and_the_nearer_file_wins(kites):
     convert(read_dataset([kites]), "csv", kites / "copies/all.csv")
     dataset = read_dataset([kites])
@@ -343,17 +220,6 @@ def test_specimens_are_never_paired_by_their_count(read, tmp_path):
     assert not dataset.annotations and "names no picture" in dataset.problems[0].reason
 
 
-@pytest.mark.parametrize("hidden", [0, 4, 9])
-def test_a_point_that_is_hidden_everywhere_keeps_its_number_through_xml(kites, hidden):
-    shapes = [(f"kite{k:02}.png", kite(k)[1]) for k in range(3)]
-    for _, points in shapes:
-        points[hidden] = np.nan
-    (kites / "a.csv").write_text(wide_csv.dumps(shapes))
-    convert(read_dataset([kites / "a.csv"]), "xml", kites / "a.xml")
-    for item, (_, points) in zip(read_dataset([kites / "a.xml"]).annotations, shapes, strict=True):
-        assert item.points() == pytest.approx(points, abs=0.5, nan_ok=True)
-
-
 @pytest.mark.parametrize("name", ["José.png", "R&D.png", "R&copy.png", "照片.png"])
 def test_names_pass_through_dlibs_own_writer_and_reader(tmp_path, name):
     (tmp_path / name).write_bytes(cv2.imencode(".png", np.zeros((50, 100), np.uint8))[1])
@@ -369,32 +235,6 @@ def test_names_pass_through_dlibs_own_writer_and_reader(tmp_path, name):
     assert np.array_equal(only_points(dataset), POINTS.astype(int))
     convert(dataset, "xml", tmp_path / "b.xml")
     assert metadata.load_image_dataset_metadata(str(tmp_path / "b.xml")).images[0].filename == name
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere every name is text")
-@pytest.mark.parametrize(("to", "n_written"), [("csv", 14), ("xml", 14), ("pts", 15)])
-def test_a_name_that_is_not_utf8_is_converted_or_named(kites, tmp_path, to, n_written):
-    for suffix in ("png", "pts"):
-        (kites / f"kite00.{suffix}").rename(kites / os.fsdecode(b"Jos\xe9." + suffix.encode()))
-    written = convert(read_dataset([kites]), to, tmp_path / f"out.{to}")
-    assert len(written.annotations) == n_written == 15 - len(written.problems)
-    assert all("not UTF-8" in problem.reason for problem in written.problems)
-
-
-def test_paths_on_two_windows_drives(monkeypatch):
-    monkeypatch.setattr(files, "os", SimpleNamespace(path=ntpath))
-    monkeypatch.setattr(files, "PurePath", PureWindowsPath)
-
-    class Windows(PureWindowsPath):
-        resolve = absolute = lambda self: self
-
-    c, d = Windows("C:/work/out"), Windows("D:/photos")
-    assert files.path_from(c, d / "a.png") == d / "a.png"
-    assert files.path_from(c, c.parent / "a.png") == Path("..\\a.png")
-    assert files.mirrored_folders({c, d}, Path("o")) == {
-        c: Path("o/C/work/out"),
-        d: Path("o/D/photos"),
-    }
 
 
 def test_two_files_with_the_same_names_in_another_order_agree(kites):

@@ -1,15 +1,19 @@
 import csv
 import json
+import os
+import sys
 
+import dlib
 import numpy as np
 import pytest
 from generated import kite
 from scipy.spatial import procrustes
 
+from facefit.core import FacefitError
 from facefit.core.datasets.annotations import read_dataset
 from facefit.core.datasets.conversion import convert
 from facefit.core.datasets.edits import edit_path
-from facefit.core.datasets.formats import pts
+from facefit.core.datasets.formats import pts, wide_csv
 from facefit.core.datasets.scheme_file import find_scheme, read_scheme, write_scheme
 from facefit.core.model.scheme import Scheme
 from facefit.core.support.files import write_text
@@ -73,3 +77,59 @@ def test_the_annotators_scheme_reads_back_and_leaves_the_users_alone(tmp_path):
     write_scheme(tmp_path, SCHEME)
     assert read_scheme(tmp_path / "facefit-annotations/scheme.toml", Scheme(10)) == SCHEME
     assert (tmp_path / "scheme.toml").read_text() == "# mine" and find_scheme([tmp_path])
+
+
+@pytest.mark.parametrize(
+    ("to", "name", "tolerance"),
+    [("pts", "out", 1e-3), ("csv", "o/a.csv", 1e-3), ("xml", "o/a.xml", 0.5)],
+)
+def test_round_trips(kites, tmp_path, to, name, tolerance):
+    for suffix in ("png", "pts"):
+        (kites / f"kite00.{suffix}").rename(kites / f"=1+1 'é' <&>.{suffix}")
+    (kites / "kite01_2.pts").write_text((kites / "kite02.pts").read_text())
+    before = read_dataset([kites])
+    convert(before, to, kites / name)
+    after = read_dataset([kites / name])
+    assert after.problems == [] and len(after.annotations) == 16
+    for a, b in zip(before.annotations, after.annotations, strict=True):
+        assert a.image.samefile(b.image) and np.abs(a.points() - b.points()).max() <= tolerance
+    with pytest.raises(FacefitError, match="--force"):
+        convert(before, to, kites / name)
+
+
+def test_dlib_reads_the_xml_and_a_spreadsheet_sees_no_formula(kites):
+    for suffix in ("png", "pts"):
+        (kites / f"kite00.{suffix}").rename(kites / f"=cmd.{suffix}")
+    dataset = read_dataset([kites])
+    convert(dataset, "xml", kites / "a.xml")
+    convert(dataset, "csv", kites / "a.csv")
+    box = (
+        dlib.image_dataset_metadata.load_image_dataset_metadata(str(kites / "a.xml"))
+        .images[0]
+        .boxes[0]
+    )
+    assert (box.parts["02"].x, box.parts["02"].y) == pytest.approx(
+        dataset.annotations[0].points()[2], abs=0.5
+    )
+    assert "\n./=cmd.png," in (kites / "a.csv").read_text()
+
+
+@pytest.mark.parametrize("hidden", [0, 4, 9])
+def test_a_point_that_is_hidden_everywhere_keeps_its_number_through_xml(kites, hidden):
+    shapes = [(f"kite{k:02}.png", kite(k)[1]) for k in range(3)]
+    for _, points in shapes:
+        points[hidden] = np.nan
+    (kites / "a.csv").write_text(wide_csv.dumps(shapes))
+    convert(read_dataset([kites / "a.csv"]), "xml", kites / "a.xml")
+    for item, (_, points) in zip(read_dataset([kites / "a.xml"]).annotations, shapes, strict=True):
+        assert item.points() == pytest.approx(points, abs=0.5, nan_ok=True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere every name is text")
+@pytest.mark.parametrize(("to", "n_written"), [("csv", 14), ("xml", 14), ("pts", 15)])
+def test_a_name_that_is_not_utf8_is_converted_or_named(kites, tmp_path, to, n_written):
+    for suffix in ("png", "pts"):
+        (kites / f"kite00.{suffix}").rename(kites / os.fsdecode(b"Jos\xe9." + suffix.encode()))
+    written = convert(read_dataset([kites]), to, tmp_path / f"out.{to}")
+    assert len(written.annotations) == n_written == 15 - len(written.problems)
+    assert all("not UTF-8" in problem.reason for problem in written.problems)

@@ -1,10 +1,13 @@
 """Each case lists the files on disk, and which picture each record must get. `None` is left out."""
 
 import os
+import unicodedata
 from collections import Counter
 
+import cv2
 import numpy as np
 import pytest
+from generated import write_kites
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -130,3 +133,40 @@ def test_a_linked_subfolder_is_read_once_and_a_loop_does_no_harm(kites, tmp_path
         (tmp_path / "all" / name).symlink_to(target)
     dataset = read_dataset([tmp_path / "all"])
     assert len(dataset.annotations) == 15 and not dataset.problems
+
+
+def test_pictures_are_found_in_a_sibling_folder_whatever_their_case_and_accents(tmp_path):
+    for folder in ("labels", "images"):
+        (tmp_path / folder).mkdir()
+    picture = tmp_path / "images" / unicodedata.normalize("NFD", "Renée.JPG")
+    picture.write_bytes(cv2.imencode(".jpg", np.zeros((50, 100), np.uint8))[1])
+    (tmp_path / "labels" / "renée.PTS").write_text(pts.dumps(shape(0)))
+    (tmp_path / "labels" / "notes.csv").write_text("nothing,to,see\n")
+    for given_path in (tmp_path, tmp_path / "labels"):
+        dataset = read_dataset([given_path])
+        assert dataset.annotations[0].image == picture and dataset.problems == []
+
+
+def test_a_picture_that_could_be_either_of_two_is_not_guessed(tmp_path):
+    for folder in ("one", "two"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "a.png").write_bytes(b"x")
+    (tmp_path / "a.pts").write_text(pts.dumps(shape(0)))
+    assert "could be" in read_dataset([tmp_path]).problems[0].reason
+
+
+def test_converted_points_find_their_pictures_in_mirrored_folders(tmp_path):
+    for name, first in (("A", 0), ("B", 1)):
+        write_kites(tmp_path / "set" / name, 2, first)
+    convert(read_dataset([tmp_path / "set"]), "pts", tmp_path / "all")
+    convert(read_dataset([tmp_path / "set/A"]), "pts", tmp_path / "set/points")
+    found = [read_dataset([tmp_path / name]) for name in ("all", "set/points")]
+    assert [item.image.parent.name for item in found[0].annotations] == list("AABB")
+    assert [item.image.parent.name for item in found[1].annotations] == list("AA")
+
+
+def test_a_missing_picture_is_not_taken_from_another_data_set(tmp_path):
+    for name in ("train", "test"):
+        write_kites(tmp_path / name, 2)
+    (tmp_path / "train/kite00.png").unlink()
+    assert [p.kind for p in read_dataset([tmp_path / "train"]).problems] == ["missing picture"]

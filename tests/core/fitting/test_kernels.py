@@ -69,9 +69,8 @@ def test_features_are_pooled_orientation_channels(seed, softening):
     angles = np.angle(gradient) - np.arange(8) * np.pi / 4
     channels = np.abs(gradient) * np.maximum(np.cos(angles) - np.cos(np.pi / 4), 0)
 
-    def coverage(
-        middle, length, phase
-    ):  # how much of each pixel's block lies in each of four cells
+    def coverage(middle, length, phase):
+        """How much of each pixel's block lies in each of four cells."""
         block_edges = (np.arange(length) + phase) // 2 * 2 - phase - 0.5
         return np.diff(
             np.clip((middle + np.arange(-8, 9, 4)[:, None] - block_edges) / 2, 0, 1), axis=0

@@ -156,9 +156,8 @@ def test_each_sign_means_what_the_manual_says(model):
     assert nose(pitch=20)[1] > nose()[1] + 5  # down
     assert Gaze(20, 0).direction[0] < 0 < Gaze(0, 20).direction[1]
     wink = head_of(model, eyeBlinkLeft=1) - head_of(model)
-    assert (
-        wink[43, 1] > 3 > abs(wink[38, 1]) and head_of(model)[43, 0] > 0
-    )  # on the picture's right
+    assert wink[43, 1] > 3 > abs(wink[38, 1])
+    assert head_of(model)[43, 0] > 0  # on the picture's right
     frame, _ = face_scene(model, Pose(450, 150, 150, np.radians(-20)))  # leaning clockwise
     head = Tracker(model).update(frame, 0)[0].head
     assert head.roll == pytest.approx(20, abs=4)

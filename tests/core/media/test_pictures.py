@@ -56,3 +56,25 @@ def test_every_page_of_a_tiff_is_a_frame_but_a_preview_is_not(model, tmp_path, m
     cv2.imwritemulti(str(tmp_path / "b.tif"), [np.full((n, n), 99, np.uint8) for n in (8, 2)])
     assert read_all(model, tmp_path / "a.tif", 25)[0] == [(k, k / 25, k) for k in range(50)]
     assert [shade for *_, shade in read_all(model, tmp_path)[0]] == [*range(50), 99]
+
+
+@pytest.mark.parametrize(
+    "pixels",
+    [
+        np.full((4, 6), 200, np.uint8),
+        np.full((4, 6, 4), 200, np.uint8),
+        np.full((4, 6, 3), 200 * 257, np.uint16),
+    ],
+)
+def test_grey_alpha_and_16_bit_pictures_read_as_bgr(tmp_path, pixels):
+    cv2.imwrite(str(tmp_path / "a.png"), pixels)
+    assert np.array_equal(read_image(tmp_path / "a.png"), np.full((4, 6, 3), 200))
+
+
+def test_exif_rotation_is_applied(tmp_path):
+    jpeg = cv2.imencode(".jpg", np.zeros((16, 32), np.uint8))[1].tobytes()
+    exif = b"Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"
+    (tmp_path / "a.jpg").write_bytes(
+        jpeg[:2] + b"\xff\xe1\0" + bytes([len(exif) + 2]) + exif + jpeg[2:]
+    )
+    assert read_image(tmp_path / "a.jpg").shape == (32, 16, 3)

@@ -10,6 +10,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from facefit.core import FacefitError
 from facefit.core.geometry.pose import Pose
+from facefit.core.geometry.procrustes import align_to
 from facefit.core.media.demo import Demo, render
 from facefit.core.statistics.combined import CombinedModel
 from facefit.core.statistics.lda import Lda
@@ -121,3 +122,13 @@ def test_the_synthesized_patch_holds_none_of_the_pictures_own_pixels(model):
     inside = synthesis.patch.pixels[synthesis.patch.pixels[..., 3] > 0]
     assert synthesis.residual > 0.95
     assert inside[:, :3].std() < 0.3 * noise.std()
+
+
+@given(st.integers(0, 10_000))
+def test_a_shapes_parameters_are_those_of_its_aligned_form_in_any_pose(model, seed):
+    rng, shape = np.random.default_rng(seed), model.shape
+    points = shape.mean + rng.normal(0, 0.05, (3, *shape.mean.shape))
+    expected = shape.project(align_to(shape.mean, points, shape.width_weight))
+    posed = Pose(*rng.uniform(1, 500, 3), rng.uniform(-3, 3)).apply(points)
+    assert np.allclose(shape.params_of(posed), expected)
+    assert np.allclose(shape.params_of(posed[0]), expected[0])
