@@ -110,8 +110,8 @@ def write_summary(path: Path, summaries: Sequence[Summary], videos: Collection[s
 
 
 def _rows_of(path: Path) -> list[list[str]]:
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+    with path.open(encoding="utf-8-sig", newline="") as file:
         try:
             return [row for row in csv.reader(file) if any(row)]
-        except csv.Error:
+        except (csv.Error, UnicodeDecodeError):
             return []

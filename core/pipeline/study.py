@@ -51,7 +51,7 @@ class Study:
         for output in (output for export in exports for output in export.outputs):
             output.claim(guard)
         if summary and not is_summary(summary):
-            guard.claim([summary])
+            guard.claim([summary], "lacks a summary's header, commas or UTF-8, so it cannot grow")
         return cls(tuple(exports), summary)
 
     def with_saved_corrections(self) -> Self:

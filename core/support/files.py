@@ -45,7 +45,7 @@ class OverwriteGuard:
         """Refuse a file or folder that is an input."""
         require(_identity(path) not in self._inputs, f"{path} is also an input")
 
-    def claim(self, paths: Iterable[Path]) -> None:
+    def claim(self, paths: Iterable[Path], objection: str = "exists") -> None:
         """Check paths that are about to be written. Any thread may call this."""
         for path in paths:
             self.spare(path)
@@ -55,7 +55,7 @@ class OverwriteGuard:
             )
             require(not path.is_dir(), f"{path} is a folder")
             if path.is_file() and not self._force:
-                raise FileExists(f"{path} exists; pass --force to overwrite it")
+                raise FileExists(f"{path} {objection}; pass --force to overwrite it")
             folder = next(parent for parent in path.absolute().parents if parent.exists())
             require(folder.is_dir(), f"{folder} is not a folder")
             require(os.access(folder, os.W_OK), f"{folder}: cannot write to this folder")

@@ -9,7 +9,7 @@ from generated import face_scene, write_video
 from facefit.core.geometry.pose import Pose
 from facefit.core.media.demo import Demo
 from facefit.core.outputs.events import EventFinder
-from facefit.core.outputs.summary import Tally
+from facefit.core.outputs.summary import Summary, Tally
 from facefit.core.tracking.settings import Settings
 
 
@@ -101,6 +101,17 @@ def test_a_folder_of_videos_becomes_a_study(facefit, model, clip, tmp_path):
         "clip.mp4",
         "summary-2.mp4",
     ]
+
+
+@pytest.mark.parametrize(("separator", "encoding"), [(";", "utf-8"), (",", "cp1252")])
+def test_a_summary_that_a_spreadsheet_saved_is_not_spoilt(
+    facefit, clip, tmp_path, separator, encoding
+):
+    saved = f"{separator.join(Summary._fields)}\r\nJosé.mp4{separator}0\r\n".encode(encoding)
+    (tmp_path / "summary.csv").write_bytes(saved)
+    other = shutil.copy(clip, tmp_path / "other.mp4")
+    assert "commas or UTF-8" in facefit("track", clip, other, "--out", ".", status=1).stderr
+    assert (tmp_path / "summary.csv").read_bytes() == saved
 
 
 def test_rows_of_a_folder_name_their_picture(facefit, model, tmp_path):
