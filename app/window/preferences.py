@@ -83,11 +83,11 @@ def load_preferences() -> tuple[Preferences, str]:
     path, preferences = preferences_path(), Preferences()
     if not path.exists():
         return preferences, ""
-    damaged = False
+    causes = []
     try:
         stored: dict[str, Any] = parse_json(read_text(path))
-    except (FacefitError, OSError):
-        stored, damaged = {}, True
+    except (FacefitError, OSError) as error:
+        stored, causes = {}, [str(error)]
     if stored.get("min_size") == FIRST_MIN_SIZE:
         del stored["min_size"]
     for key in stored.keys() & asdict(preferences).keys():
@@ -96,16 +96,13 @@ def load_preferences() -> tuple[Preferences, str]:
                 preferences, **{key: getattr(typed({key: stored[key]}, Preferences), key)}
             )
         except (FacefitError, OverflowError):
-            damaged = True
-    if not damaged:
+            causes.append(key)
+    if not causes:
         return preferences, ""
+    old, named = path.with_suffix(".damaged"), ", ".join(sorted(causes))
     with suppress(OSError):
-        path.replace(path.with_suffix(".damaged"))
-    return (
-        preferences,
-        "Some settings were damaged and have been reset. The old file is "
-        f"{path.with_suffix('.damaged')}",
-    )
+        path.replace(old)
+    return preferences, f"Damaged settings have been reset ({named}). The old file is {old}"
 
 
 def save_preferences(preferences: Preferences) -> None:

@@ -48,7 +48,7 @@ class CorrectionsFile:
             require(stored.get("format") == NAME, "not a file of corrections")
             require(
                 stored.get("version") == VERSION,
-                f"its version is {stored.get('version')}; upgrade facefit",
+                f"its version is {stored.get('version')!r}; upgrade facefit",
             )
             video, own = typed(stored.get("video"), _Video), self._fingerprint
             cause = "has changed since" if video.name == own.name else f"is not {own.name}"

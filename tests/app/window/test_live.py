@@ -197,20 +197,20 @@ def test_every_workspace_fits_a_small_screen_and_every_button_has_a_tip(window, 
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "cause"),
     [
-        "{",
-        "[1]",
-        '{"smoothing": 9, "max_faces": 3}',
-        '{"layers": 4, "window_size": [1], "max_faces": 3}',
+        ("{", "not valid JSON"),
+        ("[1]", "not a JSON object"),
+        ('{"smoothing": 9, "max_faces": 3}', "(smoothing)"),
+        ('{"layers": 4, "window_size": [1], "max_faces": 3}', "(layers, window_size)"),
     ],
 )
-def test_damaged_settings_keep_what_is_sound_and_the_old_file(text):
+def test_damaged_settings_keep_what_is_sound_and_the_old_file(text, cause):
     path = Path(os.environ["FACEFIT_SETTINGS"])
     path.write_text(text)
     preferences, warning = load_preferences()
     assert preferences == Preferences(max_faces=3 if "max_faces" in text else 1)
-    assert "damaged" in warning and path.with_suffix(".damaged").read_text() == text
+    assert cause in warning and path.with_suffix(".damaged").read_text() == text
 
 
 def test_settings_of_another_version_are_read_without_complaint():
