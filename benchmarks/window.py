@@ -64,6 +64,7 @@ def main(seconds, sources):
             if "timeline" not in marks and (review.is_whole or len(sources) > 1):
                 marks["timeline"] = now
             if now - marks["tracking"] > seconds and "timeline" in marks:
+                timer.stop()  # or it would come here again while the plots are built
                 marks["cpu"] = (time.process_time() - marks["cpu"]) / (now - marks["tracking"])
                 window.session.update(plots=True)
                 application.processEvents()
