@@ -6,17 +6,22 @@ from collections.abc import Iterator
 from typing import Generic, TypeVar
 
 _Item = TypeVar("_Item")
+BURST = 16
 
 
 class Channel(Generic[_Item]):
-    """A bounded queue that can be closed. When full, a lossy one drops its oldest item and a
-    lossless one makes the sender wait."""
+    """A bounded queue that can be closed.
 
-    def __init__(self, capacity: int, *, lossy: bool) -> None:
+    When full, a lossy one drops its oldest item, and a lossless one makes the sender wait. With
+    `bursts`, the reader is woken only for several items, and the sender only for as much room.
+    """
+
+    def __init__(self, capacity: int, *, lossy: bool, bursts: bool = False) -> None:
         self.n_dropped = 0
         self.closed = False
         self._items: deque[_Item] = deque()
         self._capacity, self._lossy = capacity, lossy
+        self._burst = min(BURST, max(capacity - 1, 1)) if bursts else 1
         self._changed = threading.Condition()
         self._woken = False
 
@@ -32,7 +37,8 @@ class Channel(Generic[_Item]):
                 self._items.popleft()
                 self.n_dropped += 1
             self._items.append(item)
-            self._changed.notify_all()
+            if len(self._items) >= self._burst:
+                self._changed.notify_all()
 
     def __iter__(self) -> Iterator[_Item | None]:
         """Wait for each item, until closed and empty. `None` stands for a call of `wake`."""
@@ -42,7 +48,8 @@ class Channel(Generic[_Item]):
                 if self.closed and not self._items:
                     return
                 item, self._woken = self._items.popleft() if self._items else None, False
-                self._changed.notify_all()
+                if len(self._items) <= self._capacity - self._burst:
+                    self._changed.notify_all()
             yield item
 
     def wake(self) -> None:

@@ -11,6 +11,7 @@ from functools import partial
 from typing import Self
 
 from ..effects.effect import Effect
+from ..media.playback import Playback
 from ..media.sources import Source, SourceKind
 from ..model.model import Model
 from ..outputs.output import Sink
@@ -73,7 +74,11 @@ class Pipeline:
         )
         self._sinks, self._end = list(sinks), math.inf if seconds is None else seconds
         self._live, self._on_result, self._on_end = live, on_result, on_end
-        self._frames: Channel[tuple[Frame, float]] = Channel(1 if live else READ_AHEAD, lossy=live)
+        # Waking each thread for each frame costs up to a sixth, so only real time gets that.
+        self._bursts = not (live or isinstance(source, Playback))
+        self._frames: Channel[tuple[Frame, float]] = Channel(
+            1 if live else READ_AHEAD, lossy=live, bursts=self._bursts
+        )
         self._commands: deque[Callable[[Stage], None]] = deque()
         self._threads: list[threading.Thread] = []
 
@@ -120,7 +125,7 @@ class Pipeline:
 
     def record(self, sink: Sink) -> Writer:
         """Add a sink while running. Close the writer to end it."""
-        writer = Writer(sink, lossy=self._live)
+        writer = Writer(sink, lossy=self._live, bursts=self._bursts)
         self.writers = [*(other for other in self.writers if not other.finished), writer]
         return writer
 

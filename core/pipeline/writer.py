@@ -11,11 +11,11 @@ from .channel import Channel
 class Writer:
     """Runs a sink. A `lossy` one drops frames when its disk is slow, and counts them."""
 
-    def __init__(self, sink: Sink, *, lossy: bool) -> None:
+    def __init__(self, sink: Sink, *, lossy: bool, bursts: bool = False) -> None:
         self.sink = sink
         self.n_written = 0
         self.error: Exception | None = None
-        self._queue: Channel[Any] = Channel(sink.backlog, lossy=lossy)
+        self._queue: Channel[Any] = Channel(sink.backlog, lossy=lossy, bursts=bursts)
         self._thread = threading.Thread(target=self._drain, name="writer")
         self._thread.start()
 

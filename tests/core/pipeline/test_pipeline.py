@@ -81,6 +81,31 @@ def test_what_is_queued_and_closed_just_after_a_wake_is_still_taken():
     assert taken == [None, 1, 2]
 
 
+@pytest.mark.parametrize("capacity", [1, 2, 4, 16, 17, 1000])
+@pytest.mark.parametrize("count", [1, 15, 16, 333])
+def test_a_channel_in_bursts_hands_over_everything_in_order(capacity, count):
+    channel, taken = Channel(capacity, lossy=False, bursts=True), []
+
+    def send():
+        for item in range(count):
+            channel.put(item)
+        channel.close()
+
+    threading.Thread(target=lambda: taken.extend(channel), daemon=True).start()
+    threading.Thread(target=send, daemon=True).start()
+    until(lambda: taken == list(range(count)))
+
+
+def test_a_file_that_plays_in_real_time_has_each_frame_written_before_the_next(model, clip):
+    disk, playback = SlowDisk(), Playback(VideoFile(clip), once=True)
+    disk.backlog, playback.paused = 100, True
+    disk.moving.set()
+    with Pipeline(playback, model, Settings(), [disk], live=False):
+        for index in range(4):
+            playback.seek(index)
+            until(lambda index=index: len(disk.written) == index + 1)
+
+
 def test_a_slow_disk_never_stalls_a_camera(model, monkeypatch):
     Device(monkeypatch, face_scene(model, Pose(320, 240, 150))[0])
     disk, seen = SlowDisk(), []
