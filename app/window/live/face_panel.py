@@ -16,7 +16,7 @@ from ..controls import card, label, row
 from ..session import Session
 from .player import Player
 
-SIDE_VIEW = Box(-65, -140, 260, 260)
+SIDE_VIEW = Box(-95, -172, 315, 315)
 """Millimetres."""
 NAME_WIDTH, ROW_HEIGHT = 116, 17
 

@@ -1,7 +1,11 @@
 from acting import pixels, press
+from generated import face_scene
 from listening import Receiver
 
+from facefit.app.window.live.face_panel import SIDE_VIEW
 from facefit.app.window.live.sending import AxesDialog
+from facefit.core import Tracker
+from facefit.core.geometry.pose import Pose
 
 
 def test_nothing_is_sent_until_asked_and_a_sign_shows_while_it_is(window, until, clip):
@@ -41,3 +45,11 @@ def test_bars_show_the_expression_and_one_key_makes_it_neutral(window, until):
         before = pixels(window.live.video)
         press(window, key)
         until(lambda before=before: (pixels(window.live.video) != before).any())
+
+
+def test_the_side_view_has_room_for_the_whole_head(model):
+    (face,) = Tracker(model).update(face_scene(model, Pose(320, 240, 150))[0], 0)
+    vertices = model.head_fitter.vertices(face.head_fit) @ face.head_fit.rotation.T
+    x, y, width, height = SIDE_VIEW
+    assert x < vertices[:, 2].min() and vertices[:, 2].max() < x + width
+    assert y < vertices[:, 1].min() and vertices[:, 1].max() < y + height
