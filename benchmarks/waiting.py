@@ -13,6 +13,7 @@ import av
 import cv2
 import numpy as np
 from data import CACHE, data_path, frames_of
+from speed import one_core
 
 from facefit.app.qt import has_display
 from facefit.core.media.video_writer import VideoWriter
@@ -30,6 +31,15 @@ def wall_seconds(*command, n_runs=1):
         subprocess.run(command, check=True, capture_output=True)
         times.append(time.perf_counter() - began)
     return float(np.median(times))
+
+
+def export_times(video, folder):
+    """Median seconds of rounds in which OpenCV's decoding and the export take turns."""
+    decode = sys.executable, "-c", DECODE, video
+    export = *FACEFIT, "track", video, "--csv", f"{folder}/a.csv", "--force"
+    rounds = [(wall_seconds(*decode), wall_seconds(*export)) for _ in range(3)]
+    decoding, exporting = np.median(rounds, axis=0)
+    return {"decoding alone (s)": decoding, "export (s)": exporting, "ratio": exporting / decoding}
 
 
 def looped(clip, seconds):
@@ -97,18 +107,17 @@ def tables(model):
     with tempfile.TemporaryDirectory() as folder:
         seconds = {
             "facefit --help": wall_seconds(*FACEFIT, "--help", n_runs=7),
-            "decoding five minutes of 720p": wall_seconds(sys.executable, "-c", DECODE, long),
-            "track --csv on the same": wall_seconds(
-                *FACEFIT, "track", long, "--csv", f"{folder}/a.csv"
-            ),
-            "decoding talking-face.mp4": wall_seconds(sys.executable, "-c", DECODE, talking),
-            "track --csv on that": wall_seconds(
-                *FACEFIT, "track", talking, "--csv", f"{folder}/b.csv"
-            ),
             "fit, 224 pictures": wall_seconds(*FACEFIT, "fit", faces, "--out", folder),
             "evaluate, 224 pictures": wall_seconds(*FACEFIT, "evaluate", faces),
         }
         yield "Commands", {name: {"seconds": value} for name, value in seconds.items()}
+        exports = {
+            "five minutes of 720p": export_times(long, folder),
+            "talking-face.mp4": export_times(talking, folder),
+        }
+        with one_core():
+            exports["five minutes of 720p, on one core"] = export_times(long, folder)
+        yield "track --csv", exports
         searches = {
             "an empty scene": ("no-face.mp4", 1),
             "a second face": ("webcam-backlit.wmv", 2),
