@@ -35,12 +35,12 @@ def enter_pressed() -> Callable[[], bool]:
 
 @contextmanager
 def monitoring(*, log: bool = False, graceful: bool = False) -> Iterator[Monitor]:
-    """A job's line to the terminal. If `graceful`, Ctrl-C only asks the job to stop."""
+    """A job's line to the terminal. If `graceful`, Ctrl-C or a kill only asks the job to stop."""
     interrupts: list[int] = []
     with ExitStack() as stack:
-        if graceful:
-            previous = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
-            stack.callback(signal.signal, signal.SIGINT, previous)
+        for kind in (signal.SIGINT, signal.SIGTERM) if graceful else ():
+            previous = signal.signal(kind, lambda number, _: interrupts.append(number))
+            stack.callback(signal.signal, kind, previous)
         yield Monitor(stack.enter_context(_progress_bar(log=log)), say, lambda: bool(interrupts))
 
 

@@ -195,6 +195,6 @@ def _run(study: "Study", *, log: bool) -> int:
     if len(exports) > 1:
         say(f"Tracked {len(whole)} of {len(exports)} sources, {sum(whole)} frames in all")
     if monitor.cancelled():
-        say("Stopped by Ctrl-C. What was written up to then is complete and readable.")
+        say("Interrupted. What was written up to then is complete and readable.")
         return INTERRUPTED
     return 0 if len(whole) == len(exports) else 1

@@ -165,31 +165,20 @@ def test_commands_that_draw_nothing_never_import_qt(facefit, clip, headless):
 
 
 @posix
-def test_ctrl_c_leaves_readable_files(tmp_path, headless):
-    command = [
-        sys.executable,
-        "-m",
-        "facefit.app",
-        "track",
-        "demo",
-        "--csv",
-        "a.csv",
-        "--video",
-        "a.mp4",
-    ]
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_or_a_kill_leaves_readable_files(tmp_path, headless, stop):
+    outputs = "--csv", "a.csv", "--video", "a.mp4", "--events", "events.csv"
+    command = [sys.executable, "-m", "facefit.app", "track", "demo", *outputs]
     with subprocess.Popen(
         command, cwd=tmp_path, env=headless, stderr=subprocess.PIPE, text=True
     ) as process:
         while process.poll() is None and not (tmp_path / "a.csv").exists():
             time.sleep(0.01)
-        process.send_signal(signal.SIGINT)
-        assert "Ctrl-C" in process.stderr.read() and process.wait() == 130
-    assert (
-        0
-        < len(rows_of(tmp_path / "a.csv"))
-        == len(list(iter(VideoFile(tmp_path / "a.mp4").read, None)))
-        < 360
-    )
+        process.send_signal(stop)
+        assert "Interrupted" in process.stderr.read() and process.wait() == 130
+    frames = list(iter(VideoFile(tmp_path / "a.mp4").read, None))
+    assert 0 < len(rows_of(tmp_path / "a.csv")) == len(frames) < 360
+    assert (tmp_path / "events.csv").read_text().startswith("event,")
 
 
 @posix
@@ -202,7 +191,7 @@ def test_ctrl_c_stops_a_whole_batch(clip, tmp_path, headless):
         while process.poll() is None and not any(tmp_path.glob("o/*.csv")):
             time.sleep(0.01)
         process.send_signal(signal.SIGINT)
-        assert "Ctrl-C" in process.stderr.read() and process.wait() == 130
+        assert "Interrupted" in process.stderr.read() and process.wait() == 130
     assert 0 < len([rows_of(path) for path in tmp_path.glob("o/*[0-9].csv")]) < 200
 
 
