@@ -24,6 +24,7 @@ from ..support.monitor import MAX_LISTED, Monitor
 from ..tracking.choice import InBox
 from ..tracking.result import Result
 from ..tracking.settings import Settings
+from ..tracking.warm_up import warm_up
 from .hindsight import Hindsight
 from .runner import Pipeline
 
@@ -108,6 +109,8 @@ def run_export(
         guide = export.guide or export.traced(monitor)
         with closing(export.source.open(export.model)) as source:
             paced = source.kind != SourceKind.CAMERA and any(o.in_real_time for o in export.outputs)
+            if paced:  # or the first frames would queue up behind the kernels' loading
+                list(warm_up(export.model))
             played = Playback(source, once=True) if paced else source
             return _track(export, played, guide, monitor, wants_neutral)
     except FacefitError as error:

@@ -1,14 +1,17 @@
 import numpy as np
 import pytest
 from generated import face_scene
+from listening import Receiver
 
 from facefit.app.export_drawing import OverlayDrawing
 from facefit.core.geometry.pose import Pose
 from facefit.core.media import reverse
 from facefit.core.media.opening import SourceSpec
+from facefit.core.media.playback import Playback
 from facefit.core.media.video_file import VideoFile
 from facefit.core.media.video_writer import VideoWriter
 from facefit.core.outputs.csv_file import CsvOutput
+from facefit.core.outputs.opentrack import OpentrackOutput
 from facefit.core.pipeline.export import Export, run_export
 from facefit.core.review.corrections import Corrections
 from facefit.core.support.monitor import Monitor
@@ -60,3 +63,20 @@ def test_reading_backwards_gives_every_frame_once(clip, monkeypatch):
     for got, frame in zip(reverse.backwards(VideoFile(clip), 25), frames[::-1], strict=True):
         assert (got.index, got.timestamp) == (frame.index, frame.timestamp)
         assert np.array_equal(got.image, reverse.to_grey(frame.image))
+
+
+def test_a_file_begins_to_play_to_a_game_only_once_the_kernels_are_loaded(model, monkeypatch):
+    order, read = [], Playback.read
+
+    def warm_up(_):
+        yield order.append("loaded")
+
+    monkeypatch.setattr("facefit.core.pipeline.export.warm_up", warm_up)
+    monkeypatch.setattr(Playback, "read", lambda self: order.append("read") or read(self))
+    with Receiver() as game:
+        outputs = (OpentrackOutput(game.address),)
+        export = Export(
+            SourceSpec("demo"), model, Settings(), outputs, OverlayDrawing(()), seconds=0.1
+        )
+        assert run_export(export, Monitor()).n_frames == 3
+    assert order[:2] == ["loaded", "read"]
