@@ -37,7 +37,11 @@ def checked_image(frame: Image) -> Image:
             f"a frame holds uint8 values from 0 to 255, not {frame.dtype}; convert it first"
         )
     channels = frame.shape[2:]
-    if frame.ndim < 2 or channels not in ((), (1,), (3,), (4,)) or frame.size == 0:
-        raise FacefitError(f"a frame is (height, width) or (height, width, 3), not {frame.shape}")
+    if frame.ndim < 2 or channels not in ((), (1,), (3,), (4,)):
+        raise FacefitError(
+            f"a frame is (height, width) or (height, width, 3 or 4), not {frame.shape}"
+        )
+    if frame.size == 0:
+        raise FacefitError(f"the frame is empty: its shape is {frame.shape}")
     require(frame.shape[0] * frame.shape[1] <= MAX_PIXELS, "the frame is past the limit on pixels")
     return frame[..., 0] if channels == (1,) else frame

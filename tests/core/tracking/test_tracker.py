@@ -167,7 +167,7 @@ def test_tiny_and_black_frames_hold_no_face(model, shape):
     [
         (np.zeros((9, 9, 3)), 0, "float64"),
         (np.zeros((9, 9, 2), np.uint8), 0, r"\(9, 9, 2\)"),
-        (np.zeros((0, 9), np.uint8), 0, r"\(0, 9\)"),
+        (np.zeros((0, 9), np.uint8), 0, r"empty.*\(0, 9\)"),
         (None, 0, "NoneType"),
         (np.zeros((9, 9), np.uint8), np.nan, "timestamp"),
         (np.broadcast_to(np.uint8(0), (20_000, 20_000)), 0, "limit"),
