@@ -40,7 +40,7 @@ class Face:
     mouth_open : float or None
         The gap between the lips over the mouth's width.
     blink : bool or None
-        True while both eyes are shut.
+        True while both eyes are shut, or far less open than usual.
     visible : (n_points,) float array or None
         From 0 to 1: how likely each point is in view, neither covered nor turned away.
     covered : float or None
