@@ -7,10 +7,11 @@ from itertools import pairwise
 import cv2
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPen, QPixmap, QTransform
 
 from ...core.geometry.box import Box
 from ...core.geometry.pose import Pose, as_complex, as_points
+from ...core.geometry.pyramid import to_colour
 from ...core.support.arrays import Array, Image, Points
 from .colours import HALO, WHITE
 
@@ -43,6 +44,15 @@ def bounds_of(image: Image) -> Box:
 def _borrowed(pixels: Image, layout: QImage.Format) -> QImage:
     """A QImage over an array's own memory. The array must outlive it."""
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], layout)
+
+
+def icon_of(picture: Image) -> QIcon:
+    """A grey or BGR picture, which keeps its colours when its row is selected."""
+    pixels, icon = np.ascontiguousarray(to_colour(picture)), QIcon()
+    pixmap = QPixmap.fromImage(_borrowed(pixels, QImage.Format.Format_BGR888))
+    for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
+        icon.addPixmap(pixmap, mode)
+    return icon
 
 
 class Sketch:

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QIcon, QImage, QKeySequence, QPixmap, QShortcut
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -20,9 +19,6 @@ from PySide6.QtWidgets import (
     QSlider,
     QWidget,
 )
-
-from ...core.geometry.pyramid import to_colour
-from ...core.support.arrays import Image
 
 UNLIMITED = (1 << 24) - 1
 """Qt's largest size of a widget."""
@@ -271,14 +267,3 @@ def collapse(widget: QWidget, collapsed: bool) -> None:
     """Take a widget out of sight in such a way that its keys still work."""
     limit = 0 if collapsed else UNLIMITED
     widget.setMaximumSize(limit, limit)
-
-
-def icon_of(picture: Image) -> QIcon:
-    """A grey or BGR picture, which keeps its colours when its row is selected."""
-    pixels, icon = np.ascontiguousarray(to_colour(picture)), QIcon()
-    image = QImage(
-        pixels.data, pixels.shape[1], len(pixels), pixels.strides[0], QImage.Format.Format_BGR888
-    )
-    for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
-        icon.addPixmap(QPixmap.fromImage(image), mode)
-    return icon

@@ -8,8 +8,9 @@ from ....core.support.arrays import Image
 from ....core.training.evaluation import Evaluation, Outcome
 from ...drawing.chart import Chart
 from ...drawing.report import cumulative_chart, landmark_chart, worst_fits
+from ...drawing.sketch import icon_of
 from ..charts import chart_view
-from ..controls import STRETCH, button, card, column, icon_of, label, note, row
+from ..controls import STRETCH, button, card, column, label, note, row
 from ..session import Session
 from ..tasks import Task
 

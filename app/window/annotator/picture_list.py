@@ -13,7 +13,7 @@ from ....core.geometry.pyramid import shrunk_region
 from ....core.media.images import read_image
 from ....core.support.arrays import Image
 from ....core.support.errors import FacefitError
-from ..controls import icon_of
+from ...drawing.sketch import icon_of
 from ..session import Session
 from ..tasks import Task
 from .document import Page
