@@ -119,9 +119,10 @@ class HogSearch(Detector):
         for share in LARGEST_FIRST:
             yield self._detections(first.scan(grey, share * zoom, FIRST_THRESHOLD))
         yield self._upright(grey, zoom, _ALL)
+        pattern = pattern_of(grey)
         for way, changes in others[len(self._views) > 1 :]:
             if not (found := way.search(grey)):
-                changes.take(pattern_of(grey))
+                changes.take(pattern)
             yield found
 
     def _search_changes(
