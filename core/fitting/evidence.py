@@ -46,7 +46,7 @@ def explain(
     def proposals(offset: complex) -> Array:
         shifted = state.copy()
         shifted[2:N_POSE] += offset.real, offset.imag
-        _, inputs = predictor.respond(predictor.observe(pyramid, shifted), shifted)
+        _, inputs = predictor.run(pyramid, shifted)
         moves = inputs[: len(landmarks) * N_CUES].reshape(-1, N_CUES)[:, :2] * level.move_unit
         return as_points(as_complex(origins) + offset + as_complex(moves) * pose.factor)
 
