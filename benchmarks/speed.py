@@ -61,19 +61,18 @@ def table(turns, typical=np.median):
     """`turns` gives, by name, a function that times one round. Ratios are within each round."""
     with one_core():
         rounds = [{name: turn()[WARM_UP:] for name, turn in turns.items()} for _ in range(N_ROUNDS)]
-    rows = {}
+    rows = dict.fromkeys(turns)
     for name in turns:
         ms = 1000 * np.concatenate([r[name] for r in rounds])
+        if not len(ms):  # a peer that is not installed
+            continue
+        rows[name] = {
+            "median (ms)": np.median(ms),
+            "mean": ms.mean(),
+            "99th percentile": np.quantile(ms, 0.99),
+        }
         peer = WITH_IRISES if "measure" in name else MEDIAPIPE
-        rows[name] = (
-            len(ms)
-            and {
-                "median (ms)": np.median(ms),
-                "mean": ms.mean(),
-                "99th percentile": np.quantile(ms, 0.99),
-            }
-        ) or None
-        if len(ms) and len(rounds[0][peer]):
+        if len(rounds[0][peer]):
             ratios = [typical(r[peer]) / typical(r[name]) for r in rounds]
             rows[name]["times as fast as MediaPipe"] = np.median(ratios)
     return rows

@@ -16,6 +16,7 @@ from facefit.core.fitting.trace import Fit
 from facefit.core.geometry.pose import Pose
 from facefit.core.model.face68 import FACE68
 from facefit.core.tracking.attempt import FrameFitter
+from facefit.core.tracking.settings import DEFAULTS
 from facefit.core.tracking.smoothing import Smoother
 
 SETTLING = 5
@@ -117,7 +118,9 @@ def with_our_filter(model, series):
     """Another tracker's 68 points, through facefit's filter at its default strength."""
     smoother = Smoother(model.shape, model.scheme)
     fits = (Fit.of(model.shape, points) for points in series)
-    return np.array([smoother.update(fit, k / RATE, 0.5) for k, fit in enumerate(fits)])
+    return np.array(
+        [smoother.update(fit, k / RATE, DEFAULTS.smoothing) for k, fit in enumerate(fits)]
+    )
 
 
 def mediapipe_jitter(model, faces):
