@@ -1,8 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --only-binary :all:
-# The tested versions where this system has wheels of them all, and otherwise the newest that it has.
-install = $(PIP) --constraint constraints.txt $(1) 2>/dev/null || $(PIP) $(1)
+INSTALL := $(BIN)/python -m pip install --quiet --only-binary :all: --constraint constraints.txt
 
 .PHONY: run test check benchmark model head qt-libraries
 
@@ -47,11 +45,11 @@ qt-libraries: .venv/app
 		from facefit.app.qt import start_qt; start_qt(display=False)'
 
 .venv/app: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "facefit needs Python 3.11 or later: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
-	$(call install,--editable .)
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "facefit needs Python 3.15 or later: make PYTHON=python3.15")'
+	$(PYTHON) -m venv --clear .venv
+	$(INSTALL) --editable .
 	@touch $@
 
 .venv/dev: .venv/app
-	$(call install,--editable '.[dev]')
+	$(INSTALL) --editable '.[dev]'
 	@touch $@

@@ -29,7 +29,7 @@ def has_display() -> bool:
     return named or sys.platform in ("win32", "darwin")
 
 
-def start_qt(*, display: bool) -> "QApplication":
+def start_qt(*, display: bool) -> QApplication:
     """The application. Without `display`, it draws offscreen. Call it on the main thread."""
     require(
         not display or has_display(),

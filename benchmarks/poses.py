@@ -134,7 +134,10 @@ def mediapipe_on_turns():
     images, boxes = zip(*(frame for video in videos for frame in video), strict=True)
     if not (found := ask("mediapipe", "video", frames=images, length=len(videos[0]))):
         return None
-    return {"on the face (%)": 100 * np.mean([*map(on_the_face, found["points"][..., :2], boxes)])}
+    return {
+        "on the face (%)": 100
+        * np.mean([*map(on_the_face, found["points"][..., :2], boxes, strict=True)])
+    }
 
 
 def hard_start(kind, image, points, rng):

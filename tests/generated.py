@@ -77,7 +77,7 @@ def write_numbered(path, codec, *, open_groups=False, ticks=range(240), sound=0)
         if codec == "libx264":
             options["x264-params"] = f"open-gop={open_groups:d}:scenecut=0:b-adapt=0"
         video = file.add_stream(codec, 60, options, width=128, height=64, bit_rate=400_000)
-        video.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        video.codec_context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         audio = file.add_stream("aac", 8000, layout="mono") if sound else None
         for number, tick in enumerate(ticks):
             image = rng.integers(100, 140, (64, 128), np.uint8)

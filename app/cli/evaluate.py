@@ -68,7 +68,7 @@ def evaluate(
         say(f"Wrote the report to {report}")
 
 
-def print_figures(evaluation: "Evaluation") -> None:
+def print_figures(evaluation: Evaluation) -> None:
     """A table with a row for each method."""
     from rich import box
     from rich.console import Console

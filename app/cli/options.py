@@ -41,7 +41,7 @@ Rate = Annotated[
 Force = Annotated[bool, typer.Option("--force", help="Overwrite files that exist.")]
 
 
-def parse_box(text: str | None) -> "Box | None":
+def parse_box(text: str | None) -> Box | None:
     """The value of `--box`."""
     from ...core.geometry.box import Box
 

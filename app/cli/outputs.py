@@ -93,7 +93,7 @@ class OutputOptions:
         )
         return {option: mark.name for option, mark in marks if isinstance(mark, Writes)}
 
-    def outputs(self) -> "tuple[Output, ...]":
+    def outputs(self) -> tuple[Output, ...]:
         """The outputs that were asked for."""
         outputs = []
         for option, name in self.kinds().items():

@@ -70,7 +70,7 @@ class SourceOptions:
         None
     )
 
-    def spec(self, text: str) -> "SourceSpec":
+    def spec(self, text: str) -> SourceSpec:
         """One source, read in this way."""
         from ...core.media.capture import CameraMode
         from ...core.media.opening import SourceSpec
@@ -161,7 +161,7 @@ def track(
     raise typer.Exit(_run(study.with_saved_corrections() if saved else study, log=progress))
 
 
-def _announce_sending(export: "Export") -> Callable[[], bool]:
+def _announce_sending(export: Export) -> Callable[[], bool]:
     """Say what will be sent. Returns a function that tells if the user has asked to recentre."""
     from ...core.outputs.sender import Sender
 
@@ -174,14 +174,14 @@ def _announce_sending(export: "Export") -> Callable[[], bool]:
     return enter_pressed()
 
 
-def _run(study: "Study", *, log: bool) -> int:
+def _run(study: Study, *, log: bool) -> int:
     """Carry on past an export that fails, and return the exit status."""
     from ...core.pipeline.export import run_export
 
     exports = study.exports
     reports: list[ExportReport] = []
 
-    def show(_: "Export", report: "ExportReport") -> None:
+    def show(_: Export, report: ExportReport) -> None:
         reports.append(report)
         for line in (*report.lines, *(f"facefit: {problem}" for problem in report.problems)):
             say(line)

@@ -132,21 +132,21 @@ class MainWindow(QMainWindow):
         self._loading.stream(prepare, advance)
 
     @cached_property
-    def live(self) -> "LiveWorkspace":
+    def live(self) -> LiveWorkspace:
         """The Live workspace."""
         from .live.workspace import LiveWorkspace
 
         return LiveWorkspace(self.session, self.models.may_discard)
 
     @cached_property
-    def inspector(self) -> "InspectorWorkspace":
+    def inspector(self) -> InspectorWorkspace:
         """The Inspect workspace."""
         from .inspector.workspace import InspectorWorkspace
 
         return InspectorWorkspace(self.session)
 
     @cached_property
-    def explorer(self) -> "ExplorerWorkspace":
+    def explorer(self) -> ExplorerWorkspace:
         """The Explore workspace."""
         from .explorer.workspace import ExplorerWorkspace
 
@@ -157,7 +157,7 @@ class MainWindow(QMainWindow):
         return workspace
 
     @cached_property
-    def annotator(self) -> "AnnotatorWorkspace":
+    def annotator(self) -> AnnotatorWorkspace:
         """The Annotate workspace."""
         from .annotator.workspace import AnnotatorWorkspace
 
@@ -166,7 +166,7 @@ class MainWindow(QMainWindow):
         return workspace
 
     @cached_property
-    def study(self) -> "StudyDialog":
+    def study(self) -> StudyDialog:
         """The table of a folder of videos."""
         from .study import StudyDialog
 

@@ -95,7 +95,7 @@ def load_preferences() -> tuple[Preferences, str]:
             preferences = replace(
                 preferences, **{key: getattr(typed({key: stored[key]}, Preferences), key)}
             )
-        except (FacefitError, OverflowError):
+        except FacefitError, OverflowError:
             causes.append(key)
     if not causes:
         return preferences, ""

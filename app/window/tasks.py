@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal, SignalInstance
 
@@ -11,7 +11,6 @@ from ...core.support.errors import FacefitError, require
 from ...core.support.monitor import Monitor
 from ...core.support.worker import Worker
 
-_Item = TypeVar("_Item")
 _running = threading.local()
 
 
@@ -76,7 +75,7 @@ class Task(QObject):
         return cancelled.is_set
 
     @staticmethod
-    def unless_cancelled(items: Iterable[_Item]) -> Iterator[_Item]:
+    def unless_cancelled[Item](items: Iterable[Item]) -> Iterator[Item]:
         """Within a task's work: `items`, until the task is cancelled."""
         for item in items:
             Task.check()
@@ -106,8 +105,8 @@ class ProcessTask(Task):
     progressed = Signal(str, float)
     spoke = Signal(str)
 
-    def start(
-        self, work: Callable[[_Item, Monitor], Any], job: _Item, on_result: Callable[[Any], object]
+    def start[Item](
+        self, work: Callable[[Item, Monitor], Any], job: Item, on_result: Callable[[Any], object]
     ) -> None:
         """Call `on_result` with what `work(job, monitor)` returns."""
 

@@ -68,14 +68,14 @@ class Dataset:
         """Every annotation file and picture."""
         return self.sources | {item.image for item in self.annotations}
 
-    def split(self, pictures: Collection[Path]) -> tuple["Dataset", "Dataset"]:
+    def split(self, pictures: Collection[Path]) -> tuple[Dataset, Dataset]:
         """The annotations of other pictures, and those of `pictures`."""
         rest = [item for item in self.annotations if item.image not in pictures]
         return Dataset(rest, self.problems), Dataset(
             [a for a in self.annotations if a.image in pictures]
         )
 
-    def uniform(self, n_points: int | None = None, *, complete: bool = True) -> "Dataset":
+    def uniform(self, n_points: int | None = None, *, complete: bool = True) -> Dataset:
         """Only the records with `n_points` (by default the commonest number), and none hidden."""
         counts = Counter(len(item.record.points) for item in self.annotations)
         wanted = n_points or max(counts, key=counts.__getitem__, default=0)

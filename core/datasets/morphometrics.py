@@ -22,7 +22,7 @@ def dumps(specimens: Sequence[tuple[str, Points]]) -> str:
     shapes = np.array([points for _, points in specimens])
     centred = as_complex(shapes - shapes.mean(1, keepdims=True))
     sizes = np.linalg.norm(centred, axis=1, keepdims=True)
-    require(sizes.min() > 0, f"the points of {specimens[sizes.argmin()][0]} coincide")
+    require(sizes.min() > 0, f"the points of {specimens[int(sizes.argmin())][0]} coincide")
     aligned, mean = centred / sizes, as_complex(procrustes(shapes)[0])
     for _ in range(N_ROUNDS):
         aligned = aligned * np.exp(1j * np.angle(aligned.conj() @ mean))[:, None]

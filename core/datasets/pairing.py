@@ -35,7 +35,7 @@ class Rule(NamedTuple):
     found: Found
 
     @classmethod
-    def of(cls, folder: Path, names: Iterable[str], find: Callable[[str], list[Path]]) -> "Rule":
+    def of(cls, folder: Path, names: Iterable[str], find: Callable[[str], list[Path]]) -> Rule:
         """Look for each name."""
         return cls(folder, {name: found for name in names if (found := find(name))})
 

@@ -53,7 +53,7 @@ class Changes:
         _, labels, blobs, _ = cv2.connectedComponentsWithStats(
             cv2.dilate(changed, np.ones((side, side)))
         )
-        counts = np.bincount(labels[changed > 0], minlength=len(blobs))
+        counts = np.bincount(labels[changed > 0].astype(int), minlength=len(blobs))
         boxes = [Box(*blob) for blob in blobs[counts >= least, :4].tolist()]
         if sum(box.area for box in boxes) > 0.7 * pattern.size:
             boxes = [Box(0, 0, *pattern.shape[::-1])]

@@ -2,14 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 from ..geometry.box import Box
 from ..geometry.pose import Pose
 from ..support.arrays import Array, Image
 from ..support.lazy import Lazy
-
-_Found = TypeVar("_Found")
 
 
 class BoxDetector(Protocol):
@@ -54,7 +52,7 @@ class Detector(ABC):
         """Search a picture in which nothing was found, in the other ways that there are."""
         return iter(())
 
-    def defer(self, work: Callable[[], _Found]) -> Callable[[], _Found | None]:
+    def defer[Found](self, work: Callable[[], Found]) -> Callable[[], Found | None]:
         """A function that gives the result of work that searches, or `None` until that is done."""
         return Lazy(work)
 

@@ -35,7 +35,7 @@ class Mask(NamedTuple):
     texture: Array
 
     @classmethod
-    def random(cls, model: Model) -> "Mask":
+    def random(cls, model: Model) -> Mask:
         """A draw from the combined model."""
         sigmas = RANDOM_SPREAD * model.appearance.pca.sigmas
         shape, texture = model.appearance.split(np.random.default_rng().normal(0, sigmas))

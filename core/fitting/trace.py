@@ -17,7 +17,7 @@ class Fit(NamedTuple):
     points: Points
 
     @classmethod
-    def of(cls, shape: ShapeModel, points: Points) -> "Fit":
+    def of(cls, shape: ShapeModel, points: Points) -> Fit:
         """Any points, with the pose and the parameters that come nearest to them."""
         return cls(shape.pose_of(points), shape.params_of(points), points)
 
@@ -34,7 +34,7 @@ class FitOptions:
     start_params: Array | None = None
     """The shape that a fast fitter starts from, if not the mean. The classic ones ignore it."""
 
-    def unlimited(self) -> "FitOptions":
+    def unlimited(self) -> FitOptions:
         """The same start, without the limits."""
         return FitOptions(start_params=self.start_params)
 

@@ -55,7 +55,7 @@ class Box(NamedTuple):
         x, y, width, height = self
         return type(self)(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
 
-    def overlap(self, other: "Box") -> float:
+    def overlap(self, other: Box) -> float:
         """Intersection over union."""
         width = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
         height = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)

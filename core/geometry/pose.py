@@ -38,7 +38,7 @@ class Pose:
         """The pose that brings `source` nearest to `target`, by least squares."""
         a, b = as_complex(source), as_complex(target)
         centred = a - a.mean()
-        factor = np.vdot(centred, b) / np.vdot(centred, centred)
+        factor = complex(np.vdot(centred, b) / np.vdot(centred, centred))
         return cls.of(factor, b.mean() - factor * a.mean())
 
     @property
@@ -59,7 +59,7 @@ class Pose:
         """The pose that undoes this one (Eq. 6)."""
         return self.of(1 / self.factor, -self.shift / self.factor)
 
-    def after(self, first: "Pose") -> Self:
+    def after(self, first: Pose) -> Self:
         """The pose that applies `first`, then this one."""
         return self.of(self.factor * first.factor, self.factor * first.shift + self.shift)
 

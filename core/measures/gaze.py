@@ -31,7 +31,7 @@ class Gaze(NamedTuple):
     """Positive when they look down."""
 
     @classmethod
-    def along(cls, x: float, y: float, z: float) -> "Gaze":
+    def along(cls, x: float, y: float, z: float) -> Gaze:
         """The gaze in a direction."""
         return cls(math.degrees(math.atan2(-x, math.hypot(y, z))), math.degrees(math.atan2(y, -z)))
 

@@ -2,14 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple
 
 from ..geometry.intrinsics import Intrinsics
 from ..geometry.pyramid import Pyramid
 from ..model.model import Model
 from ..support.arrays import Array, Image, Points
-
-_Value = TypeVar("_Value")
 
 
 class Observation(NamedTuple):
@@ -54,7 +52,7 @@ FIT = Plot("Fit", (0.0, 1.0))
 """It has the confidence too."""
 
 
-class Measure(ABC, Generic[_Value]):
+class Measure[Value](ABC):
     """One quantity. Each track has an instance of its own, which may remember earlier frames.
 
     Its value is immutable, and appears as `face.<name>` and under `name` in JSON. `None` means
@@ -77,7 +75,7 @@ class Measure(ABC, Generic[_Value]):
         return True
 
     @abstractmethod
-    def update(self, seen: Observation) -> _Value | Callable[[], _Value | None] | None:
+    def update(self, seen: Observation) -> Value | Callable[[], Value | None] | None:
         """The value in the next frame, or a function that works it out if it is ever read.
 
         Such a function must not hold `seen`, whose image the caller may reuse. It is `Lazy` if
@@ -88,32 +86,32 @@ class Measure(ABC, Generic[_Value]):
         """Its columns in a table."""
         return ()
 
-    def cells(self, value: _Value) -> Sequence[float]:
+    def cells(self, value: Value) -> Sequence[float]:
         """A number for each of `columns`."""
         return ()
 
-    def json(self, value: _Value) -> Any:
+    def json(self, value: Value) -> Any:
         """The value as JSON's own types, or `None` to leave it out."""
         return None
 
-    def curves(self, value: _Value) -> Mapping[str, float]:
+    def curves(self, value: Value) -> Mapping[str, float]:
         """What goes on `plot`, by the name in its legend."""
         return {}
 
-    def caption(self, value: _Value) -> str:
+    def caption(self, value: Value) -> str:
         """A few words to show above the object."""
         return ""
 
-    def lines(self, value: _Value, points: Points) -> Sequence[Array]:
+    def lines(self, value: Value, points: Points) -> Sequence[Array]:
         """Segments to draw on the frame, each `(2, 2)` pixels and in a colour of its own."""
         return ()
 
-    def bars(self, value: _Value) -> Mapping[str, float]:
+    def bars(self, value: Value) -> Mapping[str, float]:
         """Amounts from 0 to 1, by name, to show as bars and to move an avatar by."""
         return {}
 
 
-class FaceMeasure(Measure[_Value]):
+class FaceMeasure[Value](Measure[Value]):
     """A measure of 68-point faces."""
 
     @classmethod
@@ -155,7 +153,7 @@ class Readings(Mapping[str, Any]):
         self._values = values
 
     @classmethod
-    def taken(cls, measures: Sequence[Measure[Any]], seen: Observation) -> "Readings":
+    def taken(cls, measures: Sequence[Measure[Any]], seen: Observation) -> Readings:
         """Update each measure in turn. `seen.earlier` must be a new dictionary."""
         for measure in measures:
             seen.earlier[measure.name] = measure.update(seen)

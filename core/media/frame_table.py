@@ -37,7 +37,7 @@ def packets_of(container: Any, stream: Any = None) -> Iterator[Any]:
         try:
             yield from (packet for packet in container.demux(stream) if packet.size)
             return
-        except (av.FFmpegError, IndexError):  # the second, for a stream that begins midway
+        except av.FFmpegError, IndexError:  # the second, for a stream that begins midway
             yield None
 
 

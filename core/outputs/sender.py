@@ -31,7 +31,7 @@ class Sender(Output):
     def claim(self, guard: OverwriteGuard) -> None:
         _resolve(self.address)
 
-    def open(self, run: Run) -> "SenderSink":
+    def open(self, run: Run) -> SenderSink:
         require(run.model.is_face68, f"{self.protocol} needs a model of a 68-point face")
         return SenderSink(self, run)
 

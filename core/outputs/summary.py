@@ -113,5 +113,5 @@ def _rows_of(path: Path) -> list[list[str]]:
     with path.open(encoding="utf-8-sig", newline="") as file:
         try:
             return [row for row in csv.reader(file) if any(row)]
-        except (csv.Error, UnicodeDecodeError):
+        except csv.Error, UnicodeDecodeError:
             return []

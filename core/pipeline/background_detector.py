@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 from ..detection.detector import Detection, Detector, Passes
 from ..detection.search import PERIOD
@@ -13,7 +12,6 @@ MAX_AGE = 0.5
 """Seconds after which a scan's detections are too old to start from."""
 EAGER_DUTY = 0.3
 """The share of one core that looking for a face that was just lost may use."""
-_Found = TypeVar("_Found")
 
 
 class BackgroundDetector(Detector):
@@ -44,7 +42,7 @@ class BackgroundDetector(Detector):
             self._scan = self._thread.submit(self._search, frame, eager or not is_fresh)
         return iter(found if is_fresh else [])
 
-    def defer(self, work: Callable[[], _Found]) -> Callable[[], _Found | None]:
+    def defer[Found](self, work: Callable[[], Found]) -> Callable[[], Found | None]:
         if self._is_closed:  # a snapshot may outlive it
             return super().defer(work)
         future = self._thread.submit(work)

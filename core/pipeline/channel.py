@@ -3,13 +3,11 @@
 import threading
 from collections import deque
 from collections.abc import Iterator
-from typing import Generic, TypeVar
 
-_Item = TypeVar("_Item")
 BURST = 16
 
 
-class Channel(Generic[_Item]):
+class Channel[Item]:
     """A bounded queue that can be closed.
 
     When full, a lossy one drops its oldest item, and a lossless one makes the sender wait. With
@@ -19,13 +17,13 @@ class Channel(Generic[_Item]):
     def __init__(self, capacity: int, *, lossy: bool, bursts: bool = False) -> None:
         self.n_dropped = 0
         self.closed = False
-        self._items: deque[_Item] = deque()
+        self._items: deque[Item] = deque()
         self._capacity, self._lossy = capacity, lossy
         self._burst = min(BURST, max(capacity - 1, 1)) if bursts else 1
         self._changed = threading.Condition()
         self._woken = False
 
-    def put(self, item: _Item) -> None:
+    def put(self, item: Item) -> None:
         """Send an item. It is discarded if the channel is closed."""
         with self._changed:
             self._changed.wait_for(
@@ -40,7 +38,7 @@ class Channel(Generic[_Item]):
             if len(self._items) >= self._burst:
                 self._changed.notify_all()
 
-    def __iter__(self) -> Iterator[_Item | None]:
+    def __iter__(self) -> Iterator[Item | None]:
         """Wait for each item, until closed and empty. `None` stands for a call of `wake`."""
         while True:
             with self._changed:

@@ -67,7 +67,7 @@ class Export:
     guide: Guide | None = None
     """What `traced` gave, if that is known."""
 
-    def with_saved_corrections(self) -> "Export":
+    def with_saved_corrections(self) -> Export:
         """With the corrections that lie beside its video, if there are any."""
         is_video = self.source.is_video
         return replace(

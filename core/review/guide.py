@@ -48,7 +48,7 @@ class Guide:
         model: Model,
         settings: Settings,
         monitor: Monitor,
-    ) -> "Guide":
+    ) -> Guide:
         """The guide for other corrections. If the subject is the same, its poses are used again."""
         subject, poses = corrections.subject, self.subject_poses
         if source.kind == SourceKind.PICTURES:  # a picture has no past

@@ -50,7 +50,7 @@ class _Checkpoint(NamedTuple):
 class RecordingOutput(Output):
     """Fills a recording, in memory."""
 
-    recording: "Recording"
+    recording: Recording
 
     def open(self, run: Run) -> Sink:
         return self.recording

@@ -26,7 +26,7 @@ class Synthesis:
     lighting: Lighting
 
     @classmethod
-    def of(cls, model: TextureModel, image: Image, points: Points) -> "Synthesis":
+    def of(cls, model: TextureModel, image: Image, points: Points) -> Synthesis:
         """Sample and reconstruct."""
         sampled, lighting = model.sample(image, points)
         params = model.narrow.project(sampled)

@@ -5,16 +5,16 @@ top-left pixel. Images are `uint8`, either `(height, width)` grey or `(height, w
 """
 
 from dataclasses import fields, is_dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .errors import require
 
-Array: TypeAlias = NDArray[Any]
-Points: TypeAlias = NDArray[Any]
-Image: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
+type Points = NDArray[Any]
+type Image = NDArray[Any]
 
 
 def check_array(name: str, array: Array, dtype: type, *shape: int | None) -> None:

@@ -2,23 +2,22 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba import njit
 from numba.extending import register_jitable
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
 
 
-def kernel(function: _Function) -> _Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A function that Python calls. It frees the GIL, and is compiled once, at its first call."""
     compiled = njit(**_OPTIONS, nogil=True)(function)
     with suppress(RuntimeError):  # with no folder to write to, every run compiles afresh
         compiled.enable_caching()
-    return cast(_Function, compiled)
+    return cast(Function, compiled)
 
 
-def subroutine(function: _Function) -> _Function:
+def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """A function that only kernels call. It takes less time to compile than a kernel."""
-    return cast(_Function, register_jitable(**_OPTIONS)(function))
+    return cast(Function, register_jitable(**_OPTIONS)(function))

@@ -6,26 +6,24 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
-_Job = TypeVar("_Job")
-_Result = TypeVar("_Result")
 MAX_WORKERS = 8
 
 
 def n_workers() -> int:
     """How many jobs run at once."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_WORKERS)
+    return min(os.process_cpu_count() or 1, MAX_WORKERS)
 
 
-def in_parallel(work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Iterator[_Result]:
+def in_parallel[Job, Result](
+    work: Callable[[Job], Result], jobs: Iterable[Job]
+) -> Iterator[Result]:
     """Like `map`, in order. Only a few jobs run ahead, so memory is bounded and a stop is quick."""
     workers = n_workers()
     pool = ThreadPoolExecutor(workers, "worker")
-    pending: deque[Future[_Result]] = deque()
+    pending: deque[Future[Result]] = deque()
     try:
         for job in jobs:
             pending.append(pool.submit(work, job))

@@ -1,16 +1,14 @@
 """Plain values, as JSON and TOML give them, into typed ones."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from .errors import FacefitError
 
-_T = TypeVar("_T")
 
-
-def typed(value: Any, kind: type[_T], custom: Callable[[Any], Any] = lambda value: value) -> _T:
+def typed[T](value: Any, kind: type[T], custom: Callable[[Any], Any] = lambda value: value) -> T:
     """Build a `kind` from a mapping, or from any object with its attributes, checking every type.
 
     `custom` gives the value of each field whose type is not a plain one, such as an array.

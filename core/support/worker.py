@@ -15,7 +15,7 @@ from contextlib import suppress
 from functools import partial
 from logging.handlers import QueueHandler
 from types import SimpleNamespace
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from .errors import FacefitError
 from .monitor import Cancelled, Monitor
@@ -24,8 +24,6 @@ POLL_SECONDS = 0.05
 GRACE_SECONDS = 5.0
 """How long a job gets to finish its files, once it is cancelled or its parent is gone."""
 _CANCEL = b""
-_Job = TypeVar("_Job")
-_Result = TypeVar("_Result")
 _log = logging.getLogger("facefit")
 
 
@@ -46,7 +44,9 @@ class Worker:
         self._process.kill()
         self._process.join()
 
-    def run(self, work: Callable[[_Job, Monitor], _Result], job: _Job, monitor: Monitor) -> _Result:
+    def run[Job, Result](
+        self, work: Callable[[Job, Monitor], Result], job: Job, monitor: Monitor
+    ) -> Result:
         """`work(job, monitor)`, as if it ran here. `work` and `job` must be picklable."""
         deadline = math.inf
         try:
@@ -67,7 +67,7 @@ class Worker:
             raise FacefitError("a worker process was stopped; what it wrote is readable") from error
         if kind == "error":
             raise values[0]
-        result: _Result = values[0]
+        result: Result = values[0]
         return result
 
 

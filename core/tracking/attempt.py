@@ -84,7 +84,7 @@ class FrameFitter(NamedTuple):
     pixels_around: Callable[[Pose], Pyramid]
 
     @classmethod
-    def of(cls, model: Model, method: str, frame: Image) -> "FrameFitter":
+    def of(cls, model: Model, method: str, frame: Image) -> FrameFitter:
         """For a whole frame."""
         return cls(model, method, partial(Pyramid.around, frame))
 

@@ -89,7 +89,7 @@ class TrackState(NamedTuple):
         """Whether this track holds the object at `pose`."""
         return self.held and same_place(self.pose, pose)
 
-    def moved_to(self, pose: Pose, now: float) -> "TrackState":
+    def moved_to(self, pose: Pose, now: float) -> TrackState:
         """The state once the object is held at `pose`."""
         seconds = now - self.seen_at
         continuous = self.held and not self.cut and 0 < seconds < MAX_GAP

@@ -26,7 +26,7 @@ class Eye(NamedTuple):
     lids: Points
 
     @classmethod
-    def cut(cls, image: Image, lids: Points, pose: Pose) -> "Eye":
+    def cut(cls, image: Image, lids: Points, pose: Pose) -> Eye:
         """A right eye of a face at `pose`."""
         factor = pose.factor / (FACE_SIZE * ZOOM)
         onto = Pose.of(factor, as_complex(lids[::3]).mean() - factor * CENTRE).inverse()

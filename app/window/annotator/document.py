@@ -36,7 +36,7 @@ class Marks:
     """Points that cannot be seen. They have a place on screen, but none is saved."""
 
     @classmethod
-    def given(cls, points: Points) -> "Marks":
+    def given(cls, points: Points) -> Marks:
         """Points that a person placed, so that none moves with another. A NaN one is hidden."""
         unplaced = np.isnan(points[:, 0])
         hidden = frozenset(np.flatnonzero(unplaced).tolist())
@@ -132,7 +132,7 @@ class Document:
     """Once a shape is finished. `find_scheme` brings it up to date."""
 
     @classmethod
-    def read(cls, folder: Path) -> "Document":
+    def read(cls, folder: Path) -> Document:
         """List a folder's pictures and annotations. Any thread may call this."""
         require(folder.is_dir(), f"{folder}: no such folder")
         try:

@@ -69,7 +69,7 @@ def test_the_file_gives_back_what_was_written_and_goes_with_the_last_correction(
     file = CorrectionsFile(shutil.copy(pair, tmp_path / "a.mp4"))
     file.write(every_kind)
     assert file.path.name == "a.mp4.corrections.json" and file.path.stat().st_size < 2000
-    file.path.write_text("\ufeff" + file.path.read_text(), encoding="utf-8", newline="\r\n")
+    file.path.write_text("\ufeff" + file.path.read_text(), newline="\r\n")
     assert (
         CorrectionsFile(shutil.copy(pair, tmp_path / "renamed.mp4"), file.path).read(model)
         == every_kind
