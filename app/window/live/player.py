@@ -154,11 +154,11 @@ class Player(QObject):
         history = self.history = History()
 
         def deliver(result: Result) -> None:  # on the tracking thread
+            history.add(result)  # first, so that Inspect finds every frame that has been shown
             with self._lock:
                 waiting, self._newest = self._newest, (source, result)
             if waiting is None:
                 self._arrived.emit()
-            history.add(result)
 
         self.spec, self.box, self._result = spec, box, None
         self._corrections, self._choice = NO_CORRECTIONS, None
