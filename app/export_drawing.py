@@ -6,6 +6,7 @@ from functools import partial
 from ..core.outputs.output import Draw
 from .overlays import DEFAULT_OPACITY, Overlay
 from .qt import start_qt
+lazy from .drawing.overlay import annotated
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,5 @@ class OverlayDrawing:
 
     def prepare(self) -> Draw:
         start_qt(display=False)
-        from .drawing.overlay import annotated
 
         return partial(annotated, overlays=self.overlays, opacity=self.opacity)

@@ -2,12 +2,12 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+lazy from PySide6.QtWidgets import QApplication
 
 from ..core.support.errors import FacefitError, require
-
-if TYPE_CHECKING:
-    from PySide6.QtWidgets import QApplication
 
 DEBIAN_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 fonts-dejavu-core libxkbcommon-x11-0 "
@@ -36,11 +36,10 @@ def start_qt(*, display: bool) -> QApplication:
         "there is no display for the window; `facefit track demo --csv demo.csv` needs none",
     )
     try:
-        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
-        from PySide6.QtWidgets import QApplication
+        running = QApplication.instance()  # this first use loads Qt
     except ImportError as error:
         raise FacefitError(f"Qt cannot load: {error}. {_REMEDY}") from error
-    if isinstance(running := QApplication.instance(), QApplication):
+    if isinstance(running, QApplication):
         return running
     said: list[str] = []
 

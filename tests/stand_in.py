@@ -1,7 +1,6 @@
 """A stand-in for `cv2.VideoCapture`, with the bad habits of each system's backend."""
 
 import math
-import sys
 import threading
 import time
 from types import SimpleNamespace
@@ -35,7 +34,7 @@ class Device:
         self.unblocked = threading.Event()
         status = SimpleNamespace(authorizationStatusForMediaType_=lambda _: self.permission)
         framework = SimpleNamespace(AVCaptureDevice=status, AVMediaTypeVideo="vide")
-        monkeypatch.setitem(sys.modules, "AVFoundation", framework)
+        monkeypatch.setitem(vars(capture), "AVFoundation", framework)
         monkeypatch.setattr(cv2, "VideoCapture", lambda *arguments: _Capture(self, *arguments))
         monkeypatch.setattr(capture, "PLATFORM", platform)
         monkeypatch.setattr(capture, "list_cameras", self.listing)

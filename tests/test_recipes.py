@@ -39,20 +39,20 @@ print(series.name, series.y == [result.faces[0].smile_width])
 
 @pytest.fixture
 def follow(tmp_path, headless):
-    """Add a recipe's file, and its line after the last one that matches `after`."""
+    """Add a recipe's file, its import, and its line after the last one that matches `after`."""
 
     def follow_recipe(heading, after):
         source = tmp_path / "source" / "facefit"
         for folder in ("core", "app", "models", "assets"):
             shutil.copytree(ROOT / folder, source / folder)
         recipe = (ROOT / "docs/architecture.md").read_text().split(f"### {heading}\n")[1]
-        module, line = re.findall(r"```python\n(.*?)```", recipe, re.DOTALL)[:2]
+        module, lines = re.findall(r"```python\n(.*?)```", recipe, re.DOTALL)[:2]
         (source / module.splitlines()[0].removeprefix("# ")).write_text(module)
         listing = source / re.search(r"`([\w/]+\.py)`:", recipe)[1]
         text = listing.read_text()
         end = list(re.finditer(after, text))[-1].end()
-        assert line.count("\n") == 1
-        listing.write_text(text[:end] + line + text[end:])
+        imported, line = lines.splitlines(keepends=True)
+        listing.write_text(imported + text[:end] + line + text[end:])
         return headless | {"PYTHONPATH": str(source.parent)}
 
     return follow_recipe
@@ -61,7 +61,7 @@ def follow(tmp_path, headless):
 def test_a_new_measure_reaches_python_tables_json_plots_and_overlays(
     follow, facefit, clip, tmp_path
 ):
-    environment = follow("A measure", r'    "\w+:\w+",\n')
+    environment = follow("A measure", r"    [A-Z]\w+,\n")
     done = facefit("track", clip, "--csv", "a.csv", "--jsonl", env=environment)
     rows = np.genfromtxt(tmp_path / "a.csv", delimiter=",", names=True)
     mouth, eyes = (

@@ -6,15 +6,15 @@ from typing import Annotated
 import typer
 
 from .terminal import plain, say
+lazy from ...core.media.capture import list_cameras
+lazy from ...core.model.model_file import load_model, shipped_model_path
+lazy from ..describe import describe_model
 
 
 def info(
     model: Annotated[Path | None, typer.Argument(help="[default: the shipped model]")] = None,
 ) -> None:
     """Describe a model."""
-    from ...core.model.model_file import load_model, shipped_model_path
-    from ..describe import describe_model
-
     rows = {"File": model or shipped_model_path(), **describe_model(load_model(model))}
     for name, value in rows.items():
         typer.echo(f"{name:<12} {plain(value)}")
@@ -22,8 +22,6 @@ def info(
 
 def cameras() -> None:
     """List the cameras by number and name."""
-    from ...core.media.capture import list_cameras
-
     found = list_cameras()
     for index, name in found.items():
         typer.echo(f"{index}  {plain(name)}")

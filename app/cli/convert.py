@@ -10,6 +10,10 @@ from ...core.support.errors import require
 from ...core.support.monitor import Monitor
 from .options import Data, Force
 from .terminal import say
+lazy from ...core.datasets import conversion
+lazy from ...core.datasets.annotations import read_dataset
+lazy from ...core.datasets.dataset import summarise
+lazy from ...core.datasets.scheme_file import find_scheme
 
 
 class Format(StrEnum):
@@ -32,11 +36,6 @@ def convert(
     force: Force = False,
 ) -> None:
     """Rewrite annotations in another format, or as Procrustes coordinates, sizes and scores."""
-    from ...core.datasets import conversion
-    from ...core.datasets.annotations import read_dataset
-    from ...core.datasets.dataset import summarise
-    from ...core.datasets.scheme_file import find_scheme
-
     written = conversion.convert(
         read_dataset(data), to, out, scheme_file=find_scheme(data), force=force
     )

@@ -2,17 +2,25 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+lazy from rich.box import SIMPLE
+lazy from rich.console import Console
+lazy from rich.table import Table
 
 from ...core.fitting.methods import DEFAULT_METHOD, Method
 from ...core.support.errors import require
 from .options import Data, Force, ModelFile, OptionalMethod, StartBox, parse_box
 from .terminal import monitoring, say
-
-if TYPE_CHECKING:
-    from ...core.training.evaluation import Evaluation
+lazy from ...core.datasets.annotations import read_dataset
+lazy from ...core.datasets.dataset import summarise
+lazy from ...core.model.model_file import load_model
+lazy from ...core.support.files import OverwriteGuard
+lazy from ...core.training import evaluation as measuring
+lazy from ...core.training.evaluation import Evaluation
+lazy from ..drawing.report import report_paths, write_report
+lazy from ..qt import start_qt
 
 
 def evaluate(
@@ -28,18 +36,10 @@ def evaluate(
     force: Force = False,
 ) -> None:
     """Measure a model's error on annotated pictures, in per cent."""
-    from ...core.datasets.annotations import read_dataset
-    from ...core.datasets.dataset import summarise
-    from ...core.model.model_file import load_model
-    from ...core.support.files import OverwriteGuard
-    from ...core.training import evaluation as measuring
-    from ..qt import start_qt
-
     first, start = method or DEFAULT_METHOD, parse_box(box)
     loaded, dataset = load_model(model), read_dataset(data)
     if report:
         start_qt(display=False)
-        from ..drawing.report import report_paths, write_report
 
         OverwriteGuard(dataset.files, force=force).claim(report_paths(report))
     methods = [first, *(other for other in Method if report and other != first)]
@@ -70,10 +70,6 @@ def evaluate(
 
 def print_figures(evaluation: Evaluation) -> None:
     """A table with a row for each method."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-
     table = Table(
         "Method",
         "Objects",
@@ -82,7 +78,7 @@ def print_figures(evaluation: Evaluation) -> None:
         "Median",
         "Failures (%)",
         "Residual",
-        box=box.SIMPLE,
+        box=SIMPLE,
     )
     for method in evaluation.methods:
         cells = (

@@ -9,6 +9,9 @@ from ...core.fitting.methods import DEFAULT_METHOD
 from ...core.support.errors import FacefitError
 from .options import Force, MethodName, ModelFile, StartBox, parse_box
 from .terminal import monitoring, say
+lazy from ...core.model.model_file import load_model
+lazy from ...core.support.parallel import in_parallel
+lazy from .picture_fits import PictureFits
 
 
 def fit(
@@ -34,10 +37,6 @@ def fit(
     force: Force = False,
 ) -> None:
     """Find the landmarks in pictures."""
-    from ...core.model.model_file import load_model
-    from ...core.support.parallel import in_parallel
-    from .picture_fits import PictureFits
-
     fits = PictureFits(images, out, trace, load_model(model), method, parse_box(box), force=force)
     n_found = n_bad = 0
     with monitoring() as monitor:

@@ -6,6 +6,8 @@ import typer
 
 from .options import ModelFile, OptionalMethod, Rate, StartBox, parse_box
 from .terminal import say
+lazy from ..qt import start_qt
+lazy from ..window.launch import run_window
 
 
 def live(
@@ -21,10 +23,7 @@ def live(
     rate: Rate = None,
 ) -> None:
     """Open the window."""
-    from ..qt import start_qt
-
     application = start_qt(display=True)
-    from ..window.launch import run_window
 
     for line in run_window(application, source, model, method, parse_box(box), rate):
         say(line)

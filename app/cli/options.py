@@ -3,16 +3,14 @@
 import math
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ...core.fitting.methods import Method
 from ...core.support.errors import FacefitError, require
 from ...core.support.limits import MAX_COORDINATE
-
-if TYPE_CHECKING:
-    from ...core.geometry.box import Box
+lazy from ...core.geometry.box import Box
 
 Data = Annotated[list[Path], typer.Argument(metavar="DATA...", help="Folders or annotation files.")]
 ModelFile = Annotated[
@@ -43,8 +41,6 @@ Force = Annotated[bool, typer.Option("--force", help="Overwrite files that exist
 
 def parse_box(text: str | None) -> Box | None:
     """The value of `--box`."""
-    from ...core.geometry.box import Box
-
     if text is None:
         return None
     try:

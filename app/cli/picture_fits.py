@@ -18,6 +18,7 @@ from ...core.tracking.attempt import MIN_CONFIDENCE, Attempt
 from ...core.tracking.stills import fit_box, fit_picture
 from ..qt import start_qt
 from .terminal import say
+lazy from ..drawing.trace_export import export_trace, trace_paths
 
 
 class PictureFits:
@@ -89,7 +90,6 @@ class PictureFits:
         """Write a fit's trace if those are wanted; with no fit, remove the old one."""
         if self._trace is None:
             return
-        from ..drawing.trace_export import export_trace, trace_paths
 
         folder = self._trace / self._subfolders[path]
         self._guard.claim(trace_paths(folder, stem))

@@ -9,6 +9,15 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
+lazy from rich.console import Console
+lazy from rich.progress import (
+    BarColumn,
+    Progress,
+    TaskProgressColumn,
+    TextColumn,
+    TimeElapsedColumn,
+)
+
 from ...core.support.monitor import Monitor
 
 INTERRUPTED = 130
@@ -51,15 +60,6 @@ def _progress_bar(*, log: bool) -> Iterator[Callable[[str, float], None]]:
     A terminal gets a bar. Anything else gets lines such as `42% Level 2 of 5`, if `log` is set.
     """
     if sys.stderr.isatty():
-        from rich.console import Console
-        from rich.progress import (
-            BarColumn,
-            Progress,
-            TaskProgressColumn,
-            TextColumn,
-            TimeElapsedColumn,
-        )
-
         columns = (
             TextColumn("{task.description}", markup=False),
             BarColumn(),

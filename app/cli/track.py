@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -16,11 +16,16 @@ from ...core.tracking.settings import DEFAULTS, Settings
 from .options import Force, MethodName, ModelFile, Rate, StartBox, parse_box
 from .outputs import OutputOptions
 from .terminal import INTERRUPTED, enter_pressed, monitoring, say
-
-if TYPE_CHECKING:
-    from ...core.media.opening import SourceSpec
-    from ...core.pipeline.export import Export, ExportReport
-    from ...core.pipeline.study import Study
+lazy from ...core.media.capture import CameraMode
+lazy from ...core.media.opening import SourceSpec
+lazy from ...core.model.model_file import load_model
+lazy from ...core.outputs.sender import Sender
+lazy from ...core.pipeline.export import Export, ExportReport, run_export
+lazy from ...core.pipeline.study import Study
+lazy from ...core.review.corrections_file import CorrectionsFile
+lazy from ...core.support.files import OverwriteGuard
+lazy from ...core.tracking.warm_up import second_compiler
+lazy from ..export_drawing import OverlayDrawing
 
 
 @dataclass(frozen=True)
@@ -72,9 +77,6 @@ class SourceOptions:
 
     def spec(self, text: str) -> SourceSpec:
         """One source, read in this way."""
-        from ...core.media.capture import CameraMode
-        from ...core.media.opening import SourceSpec
-
         require(self.seconds is None or self.seconds > 0, "--seconds must be positive")
         if not (sides := re.fullmatch(r"(\d{1,5})[x×](\d{1,5})", self.size.lower())):
             raise FacefitError(
@@ -126,14 +128,6 @@ def track(
     require(len(sources) == 1 or not corrections, "--corrections is for one source")
     require(not corrections or corrections.is_file(), f"{corrections}: no such file")
 
-    from ...core.model.model_file import load_model
-    from ...core.pipeline.export import Export
-    from ...core.pipeline.study import Study
-    from ...core.review.corrections_file import CorrectionsFile
-    from ...core.support.files import OverwriteGuard
-    from ...core.tracking.warm_up import second_compiler
-    from ..export_drawing import OverlayDrawing
-
     context.with_resource(second_compiler())
     inputs = [*map(Path, sources), *filter(None, [tracking.model, corrections])]
     guard = OverwriteGuard(inputs, force=force)
@@ -163,8 +157,6 @@ def track(
 
 def _announce_sending(export: Export) -> Callable[[], bool]:
     """Say what will be sent. Returns a function that tells if the user has asked to recentre."""
-    from ...core.outputs.sender import Sender
-
     senders = [output for output in export.outputs if isinstance(output, Sender)]
     for sender in senders:
         say(f"Sending to {sender.protocol} at {sender.address}")
@@ -176,8 +168,6 @@ def _announce_sending(export: Export) -> Callable[[], bool]:
 
 def _run(study: Study, *, log: bool) -> int:
     """Carry on past an export that fails, and return the exit status."""
-    from ...core.pipeline.export import run_export
-
     exports = study.exports
     reports: list[ExportReport] = []
 

@@ -8,6 +8,7 @@ import typer
 from .evaluate import print_figures
 from .options import Data, Force
 from .terminal import monitoring
+lazy from ...core.training.job import TrainingJob, run_training
 
 
 def train(
@@ -33,8 +34,6 @@ def train(
     force: Force = False,
 ) -> None:
     """Train a model on annotated pictures."""
-    from ...core.training.job import TrainingJob, run_training
-
     job = TrainingJob(tuple(data), out, scheme, hold_out, effort, seed, licence, force)
     with monitoring(log=True) as monitor:
         evaluation = run_training(job, monitor).evaluation

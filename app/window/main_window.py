@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -23,13 +22,13 @@ from .preferences import Preferences, save_preferences
 from .session import Session
 from .tasks import Task
 from .theme import apply_theme
-
-if TYPE_CHECKING:  # each is imported when it is first shown, so that the window opens sooner
-    from .annotator.workspace import AnnotatorWorkspace
-    from .explorer.workspace import ExplorerWorkspace
-    from .inspector.workspace import InspectorWorkspace
-    from .live.workspace import LiveWorkspace
-    from .study import StudyDialog
+lazy from ...core.training.loading import MIN_PICTURES
+lazy from .annotator.workspace import AnnotatorWorkspace
+lazy from .explorer.workspace import ExplorerWorkspace
+lazy from .inspector.workspace import InspectorWorkspace
+lazy from .live.workspace import LiveWorkspace
+lazy from .menus import MenuActions, build_menus
+lazy from .study import StudyDialog
 
 LIVE, INSPECT, EXPLORE, ANNOTATE = range(4)
 MESSAGE_MILLISECONDS = 12_000
@@ -106,7 +105,6 @@ class MainWindow(QMainWindow):
             if not isinstance(step, Model):
                 self._progress.setValue(round(100 * step))
                 return
-            from .menus import MenuActions, build_menus
 
             self.session.set_model(step, path)
             self.live.timed.connect(self._timings.setText)
@@ -134,22 +132,16 @@ class MainWindow(QMainWindow):
     @cached_property
     def live(self) -> LiveWorkspace:
         """The Live workspace."""
-        from .live.workspace import LiveWorkspace
-
         return LiveWorkspace(self.session, self.models.may_discard)
 
     @cached_property
     def inspector(self) -> InspectorWorkspace:
         """The Inspect workspace."""
-        from .inspector.workspace import InspectorWorkspace
-
         return InspectorWorkspace(self.session)
 
     @cached_property
     def explorer(self) -> ExplorerWorkspace:
         """The Explore workspace."""
-        from .explorer.workspace import ExplorerWorkspace
-
         workspace = ExplorerWorkspace(
             self.session, lambda: self.live.player.result, self._annotated
         )
@@ -159,8 +151,6 @@ class MainWindow(QMainWindow):
     @cached_property
     def annotator(self) -> AnnotatorWorkspace:
         """The Annotate workspace."""
-        from .annotator.workspace import AnnotatorWorkspace
-
         workspace = AnnotatorWorkspace(self.session, lambda: self.live.player.result)
         workspace.training.trained.connect(self.models.use)
         return workspace
@@ -168,8 +158,6 @@ class MainWindow(QMainWindow):
     @cached_property
     def study(self) -> StudyDialog:
         """The table of a folder of videos."""
-        from .study import StudyDialog
-
         return StudyDialog(self, self.session, self.play)
 
     def play(self, source: str | Path, rate: float | None = None) -> None:
@@ -252,8 +240,6 @@ class MainWindow(QMainWindow):
         page.setFocus()
 
     def _annotated(self) -> Path | None:
-        from ...core.training.loading import MIN_PICTURES
-
         document = self.annotator.document if "annotator" in vars(self) else None
         has_shapes = document and sum(page.finished for page in document.pages) >= MIN_PICTURES
         return document.folder if document and has_shapes else None

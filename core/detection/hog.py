@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+lazy import dlib
 
 from ..geometry.box import Box
 from ..geometry.pyramid import to_grey
@@ -75,8 +76,6 @@ class Filters:
 
         In colour this is slower, and finds a little more.
         """
-        import dlib
-
         height, width = image.shape[:2]
         zoom = min(zoom, max_zoom(image.shape))
         if min(width, height) * zoom < WINDOW / 2:
@@ -141,8 +140,6 @@ class _Pool:
 @lru_cache(maxsize=12)
 def _pool(weights: bytes | None) -> _Pool:
     """Building a detector holds the GIL for a third of a second. Copying one takes no time."""
-    import dlib
-
     if weights is None:
         return _Pool(dlib.get_frontal_face_detector())
     prototype = dlib.fhog_object_detector.__new__(dlib.fhog_object_detector)

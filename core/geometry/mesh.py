@@ -6,6 +6,7 @@ from itertools import combinations, pairwise
 
 import cv2
 import numpy as np
+lazy from scipy.spatial import Delaunay  # slow to import, and only training needs it
 
 from ..support.arrays import Array, Points
 
@@ -18,8 +19,6 @@ GAP = 3.0
 
 def delaunay(points: Points) -> Array:
     """The Delaunay triangles of `points`, as `(n_triangles, 3)` indices."""
-    from scipy.spatial import Delaunay  # slow to import, and only training needs it
-
     return np.asarray(Delaunay(points).simplices, np.int64)
 
 

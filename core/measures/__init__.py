@@ -1,34 +1,40 @@
 """One module for each thing that is measured of a tracked object. To add one, list it here."""
 
-from pkgutil import resolve_name
 from typing import Any
 
 from ..model.model import Model
+from .blink import Blink
+from .corrected import Corrected
+from .expression import Expressions
+from .gaze import Looking
+from .head_fit import FittedHead
+from .head_pose import Head
+from .irises import Irises
 from .measure import Measure
+from .openness import LeftEye, Mouth, RightEye
+from .points_3d import Points3d
+from .shape import Landmarks, Parameters
+from .visibility import Chances, Covered, Visible
 
-_LISTED = (
-    "visibility:Chances",
-    "head_fit:FittedHead",
-    "head_pose:Head",
-    "openness:LeftEye",
-    "openness:RightEye",
-    "blink:Blink",
-    "openness:Mouth",
-    "shape:Landmarks",
-    "shape:Parameters",
-    "visibility:Visible",
-    "visibility:Covered",
-    "irises:Irises",
-    "gaze:Looking",
-    "expression:Expressions",
-    "points_3d:Points3d",
-    "corrected:Corrected",
+MEASURES: tuple[type[Measure[Any]], ...] = (
+    Chances,
+    FittedHead,
+    Head,
+    LeftEye,
+    RightEye,
+    Blink,
+    Mouth,
+    Landmarks,
+    Parameters,
+    Visible,
+    Covered,
+    Irises,
+    Looking,
+    Expressions,
+    Points3d,
+    Corrected,
 )
 """In the order of a CSV file's columns, which scripts rely on: a new measure goes last."""
-
-MEASURES: tuple[type[Measure[Any]], ...] = tuple(
-    resolve_name(f"{__name__}.{name}") for name in _LISTED
-)
 
 
 def measures_of(model: Model) -> list[Measure[Any]]:

@@ -41,16 +41,7 @@ class _Rest(NamedTuple):
     look: Gaze
 
 
-class Expression(dict[str, float]):
-    """A dictionary that cannot be changed."""
-
-    def _refuse(self, *_: object, **__: object) -> Any:
-        raise TypeError("an expression cannot be changed; `dict(expression)` gives a copy")
-
-    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Expression, (dict(self),)
+type Expression = frozendict[str, float]
 
 
 class Expressions(FaceMeasure[Expression]):
@@ -86,7 +77,7 @@ class Expressions(FaceMeasure[Expression]):
             min(a / FULL_LOOK, 1.0) if a > 0 else 0.0 for a in (right, -right, down, -down)
         ]
         amounts += right, left, left, right, up, up, down, down
-        return Expression(zip(self._names, amounts, strict=False))
+        return frozendict(zip(self._names, amounts, strict=False))
 
     def columns(self) -> Sequence[Column]:
         return [Column(name, "0 to 1", 3) for name in self._names]

@@ -10,11 +10,12 @@ from collections import defaultdict, deque
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
-from importlib import import_module
 from pathlib import Path
 
 import cv2
 import numpy as np
+lazy import AVFoundation
+lazy from cv2_enumerate_cameras import enumerate_cameras
 
 from ..support.arrays import Image
 from ..support.frame import Frame
@@ -72,9 +73,8 @@ class _Permission(IntEnum):
 def _permission() -> _Permission:
     if PLATFORM != "darwin":
         return _Permission.GRANTED
-    framework = import_module("AVFoundation")
-    device = framework.AVCaptureDevice
-    return _Permission(device.authorizationStatusForMediaType_(framework.AVMediaTypeVideo))
+    device = AVFoundation.AVCaptureDevice
+    return _Permission(device.authorizationStatusForMediaType_(AVFoundation.AVMediaTypeVideo))
 
 
 def _backend() -> int:
@@ -89,8 +89,6 @@ def ask_permission(index: int) -> None:
 
 def list_cameras() -> dict[int, str]:
     """The connected cameras' names, by number."""
-    from cv2_enumerate_cameras import enumerate_cameras
-
     return {camera.index: camera.name for camera in enumerate_cameras(_backend())}
 
 

@@ -15,6 +15,7 @@ from .demo import Demo
 from .images import IMAGE_SUFFIXES, images_in
 from .pictures import Pictures
 from .sources import Source
+lazy from .video_file import VideoFile  # only videos need PyAV
 
 DEMO = "demo"
 _VIDEO_KINDS = "3gp avi dv flv gif h264 m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv ts vob webm wmv"
@@ -90,6 +91,5 @@ class SourceSpec:
         if path.suffix.lower() in IMAGE_SUFFIXES:
             check_readable(path)
             return Pictures(path, [path], self.rate)
-        from .video_file import VideoFile  # only videos need PyAV
 
         return VideoFile(path)

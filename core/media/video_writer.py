@@ -6,6 +6,8 @@ from typing import Any
 
 import cv2
 import numpy as np
+lazy import av
+lazy from av.video.reformatter import VideoReformatter
 
 from ..geometry.pose import Pose
 from ..support.arrays import Image
@@ -27,13 +29,9 @@ class VideoWriter:
     """The first frame sets the size. Frames of another size are fitted into it."""
 
     def __init__(self, path: Path, rate: float) -> None:
-        import av
-        from av.video.reformatter import VideoReformatter
-
         check_video_name(path)
         container, options = CONTAINERS[path.suffix.lower()]
-        self._av: Any = av
-        self._container = self._av.open(f"file:{path}", "w", container, options=options)
+        self._container: Any = av.open(f"file:{path}", "w", container, options=options)
         self._rate = Fraction(rate).limit_denominator(1001)
         self._stream: Any = None
         self._converter = VideoReformatter()
@@ -47,7 +45,7 @@ class VideoWriter:
             seconds = timestamp - self._time
             self._tick += max(round((seconds if seconds > 0 else 1 / self._rate) * TICKS), 1)
         self._time = timestamp
-        frame = self._av.VideoFrame.from_ndarray(self._fitted(image), "bgr24")
+        frame = av.VideoFrame.from_ndarray(self._fitted(image), "bgr24")
         frame = self._converter.reformat(
             frame, format="yuv420p", dst_colorspace=_BT709, dst_color_range=_LIMITED_RANGE
         )

@@ -3,6 +3,9 @@
 import math
 from collections.abc import Mapping
 
+lazy from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
+lazy from pythonosc.osc_message_builder import build_msg
+
 from ..measures.expression import FULL_LOOK
 from .sender import Sender
 from .sending import VMC_PORT
@@ -21,9 +24,6 @@ class VmcOutput(Sender):
     protocol, usual_port = "VMC", VMC_PORT
 
     def datagram(self, signals: Signals, seconds: float) -> bytes:
-        from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
-        from pythonosc.osc_message_builder import build_msg
-
         x, y, z, yaw, pitch, roll, shapes = signals
         right = shapes.get("eyeLookOutRight", 0.0) - shapes.get("eyeLookInRight", 0.0)
         down = shapes.get("eyeLookDownRight", 0.0) - shapes.get("eyeLookUpRight", 0.0)

@@ -49,7 +49,7 @@ class Face:
         Pixels: the right eye's, then the left's. That of an eye that is shut or hidden is NaN.
     gaze : Gaze or None
         In degrees, in the camera's axes. `None` while neither eye has an iris.
-    expression : dict or None
+    expression : frozendict or None
         From 0 to 1, under ARKit's names, such as `"mouthSmileLeft"` and `"jawOpen"`.
     points_3d : (68, 3) float array or None
         Millimetres, in the camera's axes: x right, y down, z away.
@@ -74,7 +74,7 @@ class Face:
         covered: float | None = field(init=False)
         irises: Points | None = field(init=False)
         gaze: Gaze | None = field(init=False)
-        expression: dict[str, float] | None = field(init=False)
+        expression: frozendict[str, float] | None = field(init=False)
         points_3d: Array | None = field(init=False)
         head_fit: HeadFit | None = field(init=False)
 

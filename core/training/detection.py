@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 from numpy.random import Generator
+lazy import dlib
 
 from ..detection.detector import Detection, Detector
 from ..detection.hog import WINDOW
@@ -81,8 +82,6 @@ def train_side_view(
 
 
 def _trained(objects: Sequence[tuple[Image, Box]], empty: Sequence[Image], c: float) -> Array:
-    import dlib
-
     images = [image.copy() for image in empty]
     boxes: list[list[object]] = [[] for _ in empty]
     for image, box in objects:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QTimer, Signal
@@ -26,9 +25,7 @@ from .sending import Sending, SendingControls
 from .stage_view import OutputWindow
 from .transport import Transport
 from .video_view import VideoView
-
-if TYPE_CHECKING:
-    from .plots import Plots
+lazy from .plots import Plots
 
 TICK_MILLISECONDS = 70
 TIMING_SECONDS = 0.5
@@ -94,8 +91,6 @@ class LiveWorkspace(QWidget):
 
     def _arrange(self) -> None:
         if self._session.preferences.plots and self._plots is None:
-            from .plots import Plots  # only now, so that tracking begins sooner
-
             self._plots = Plots(self._session)
             self._strips.addWidget(self._plots)
             self.player.opened.connect(self._plots.clear)

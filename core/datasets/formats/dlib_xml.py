@@ -12,6 +12,7 @@ from xml.sax import ContentHandler, SAXParseException
 from xml.sax.xmlreader import AttributesImpl, Locator
 
 import numpy as np
+lazy from defusedxml import sax  # slow to import, and most runs read no XML
 
 from ...support.arrays import Points
 from ...support.errors import require
@@ -66,8 +67,6 @@ class _Collector(ContentHandler):
 
 def read(path: Path) -> Iterator[Record | Fault]:
     """One record for each box. A part that other boxes have and this one lacks is hidden."""
-    from defusedxml import sax  # slow to import, and most runs read no XML
-
     collector, text = _Collector(), read_lenient_text(path)
     require("\0" not in text, "not UTF-8 text; save it as UTF-8")
     plain = re.sub(rf"&(?!{_ENTITY})", "&amp;", re.sub(r"<\?xml\s[^>]*>", "", text, count=1))

@@ -161,7 +161,6 @@ def test_commands_that_draw_nothing_never_import_qt(facefit, clip, headless):
     tracing = headless | {"PYTHONPROFILEIMPORTTIME": "1"}
     imports = facefit("track", clip, "--csv", "a.csv", env=tracing).stderr
     assert "numba" in imports and "PySide6" not in imports
-    assert "numpy" not in facefit("--help", env=tracing).stderr
 
 
 @posix
@@ -384,3 +383,10 @@ def test_windows_closed_pipe_is_no_error(tmp_path, headless, arguments):
     command = [sys.executable, "-c", script, *arguments.split()]
     done = subprocess.run(command, cwd=tmp_path, env=headless, capture_output=True, text=True)
     assert done.returncode == 0 and "facefit:" not in done.stderr
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["track", "--help"]])
+def test_help_loads_no_heavy_library(facefit, headless, arguments):
+    log = facefit(*arguments, env=headless | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "typer" in loaded and not loaded & {"numpy", "cv2", "numba", "av", "PySide6", "dlib"}
