@@ -21,14 +21,17 @@ WINDOW = 80
 """The side of the smallest box that dlib finds, in pixels."""
 MAX_SCAN_PIXELS = 6_000_000
 MAX_ZOOM = 3.0
-_FILTER_BEGINS = bytes.fromhex("821d0c8101")
-"""How dlib serialises the size of a face filter, 3101 by 1. The count of filters comes before."""
+_N_HEADER_INTEGERS = 18
+"""dlib serialises a detector as integers: this many for its version, its scanner's settings and its
+test of overlap; then the count of its filters; then the filters."""
 
 
 class HogDetector:
     """Finds objects by histograms of oriented gradients (Dalal and Triggs, 2005), with dlib.
 
-    One detector may serve any number of threads.
+    `detect` makes one upright scan. A `Tracker` that is given this detector takes its filters and
+    its `min_size`, and searches with them as it does by default: also in profile, rolled, in shade
+    and past the frame's edge. One detector may serve any number of threads.
 
     Parameters
     ----------
@@ -47,7 +50,7 @@ class HogDetector:
     def __init__(self, weights: Array | None = None, min_size: float = USUAL_SIZE) -> None:
         check_min_size(min_size)
         self._filters = Filters([weights])
-        self.min_size = min_size
+        self.weights, self.min_size = weights, min_size
 
     def detect(self, frame: Image) -> list[Box]:
         """The boxes in a `uint8` grey, BGR or BGRA frame, in pixels, the largest first."""
@@ -113,8 +116,12 @@ def frontal_filter() -> Array:
     """The first of the five filters in dlib's face detector. It scans in half of their time."""
     with _pool(None).borrowed() as scanner:
         (serialised,) = scanner.__getstate__()
-    header, first, *_ = serialised.split(_FILTER_BEGINS)
-    return np.frombuffer(header[:-1] + bytes([1]) + _FILTER_BEGINS + first, np.uint8)
+    at = 0
+    for _ in range(_N_HEADER_INTEGERS):
+        at += 1 + serialised[at] % 16  # an integer's first byte says how many more it has
+    if serialised[at : at + 2] != bytes([1, scanner.num_detectors]):
+        raise RuntimeError("this version of dlib serialises its detector in another way")
+    return np.frombuffer(serialised[: at + 1] + bytes([1]) + serialised[at + 2 :], np.uint8)
 
 
 class _Pool:
