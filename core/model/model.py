@@ -114,6 +114,9 @@ class Model:
     trained_on: Array | None = None
     """The `fingerprint` of each picture that it was trained on."""
 
+    def __repr__(self) -> str:
+        return f"<Model {self.card.name!r} of {self.shape.n_points} points>"
+
     def __post_init__(self) -> None:
         freeze(self)
         n_points = self.shape.n_points
