@@ -76,11 +76,11 @@ def search_load(model, clip, max_faces):
     settings, frames = Settings(max_faces=max_faces), list(islice(frames_of(clip), 150))
     pauses = iter([True])  # the first frame is searched in step
     stage = Stage(model, settings, is_paused=lambda: next(pauses, False))
-    stage.process(frames[0])
+    next(stage.process(frames[0]))
     began, cpu = time.perf_counter(), time.process_time()
     for index, frame in enumerate(islice(cycle(frames), 150)):
         time.sleep(max(began + index / 30 - time.perf_counter(), 0))
-        stage.process(frame)
+        next(stage.process(frame))
     stage.close()
     return 100 * (time.process_time() - cpu) / (time.perf_counter() - began)
 

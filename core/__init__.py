@@ -6,7 +6,9 @@ lazy from .measures.gaze import Gaze
 lazy from .measures.head_pose import HeadPose
 lazy from .model.model import Model
 lazy from .model.model_file import load_model, save_model
+lazy from .pipeline.export import track
 lazy from .support.errors import FacefitError
+lazy from .tables.tracks import Tracks
 lazy from .tracking.face import Face
 lazy from .tracking.tracker import Tracker
 
@@ -19,6 +21,8 @@ __all__ = [
     "HogDetector",
     "Model",
     "Tracker",
+    "Tracks",
     "load_model",
     "save_model",
+    "track",
 ]

@@ -26,7 +26,7 @@ from facefit.core.pipeline.stage import Stage
 session = Session(Preferences())
 session.set_model(load_model(), None)
 stage = Stage(session.model, session.preferences.tracking, synthesize=True)
-result, plots = stage.process(Demo(session.model).read()), Plots(session)
+result, plots = next(stage.process(Demo(session.model).read())), Plots(session)
 plots.add(result)
 for _ in plots.views:
     plots.redraw()

@@ -79,3 +79,12 @@ def test_the_manuals_snippets_run(clip, tmp_path, headless):
         text=True,
     )
     assert done.returncode == 0 and "range of yaw" in done.stdout, done.stderr
+
+
+@pytest.mark.parametrize("name", ["pair.mp4", "no-subject"])
+def test_saved_points_do_not_swap_two_faces(facefit, tmp_path, name):
+    options = "--corrections", RELEASED / f"{name}.corrections.json", "--max-faces", 2
+    facefit("track", RELEASED / "pair.mp4", "--csv", "a.csv", *options)
+    rows = columns(tmp_path / "a.csv")
+    on_the_right = rows["face_id"][rows["x_30"] > 180]
+    assert set(on_the_right) == {0 if name == "pair.mp4" else 1} and len(on_the_right) >= 14

@@ -14,8 +14,8 @@ from ...core.model.model import Model
 from ...core.support.arrays import Image
 from ...core.support.errors import FacefitError, require
 from ...core.support.files import OverwriteGuard, write_text
-from ...core.tracking.attempt import MIN_CONFIDENCE, Attempt
-from ...core.tracking.stills import fit_box, fit_picture
+from ...core.tracking.attempt import Attempt
+from ...core.tracking.stills import PLAUSIBLE, fit_box, fit_picture
 from ..qt import start_qt
 from .terminal import say
 lazy from ..drawing.trace_export import export_trace, trace_paths
@@ -82,7 +82,7 @@ class PictureFits:
         if self._box is None:
             return fit_picture(self._model, self._method, image, self._detector)
         tried = fit_box(self._model, self._method, image, self._box)
-        if tried.confidence < MIN_CONFIDENCE:
+        if tried.confidence < PLAUSIBLE:
             say(f"{path}: the fit from this box is probably not on the object")
         return [tried]
 

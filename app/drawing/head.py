@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ...core.fitting.head_fitter import HeadFit
+from ...core.geometry.intrinsics import Intrinsics
 from ...core.geometry.pose import as_points
+from ...core.measures.head_pose import rotation
 from ...core.model.face68 import EYE_CORNERS
 from ...core.model.model import Model
 from ...core.support.arrays import Points, placed
@@ -18,11 +19,13 @@ GAZE_LENGTH = 70.0
 _CIRCLE = as_points(np.exp(1j * np.linspace(0, 2 * np.pi, 17)))
 
 
-def draw_wire_head(sketch: Sketch, model: Model, fit: HeadFit) -> None:
+def draw_wire_head(sketch: Sketch, model: Model, face: Face, camera: Intrinsics) -> None:
     """Draw the head where it lies in the frame."""
-    vertices = fit.placed(model.head_fitter.vertices(fit))
+    if face.head is None or face.head_weights is None:
+        return
+    vertices = model.head_fitter.vertices(face.head_weights) @ rotation(face.head).T + face.head[3:]
     if vertices[:, 2].min() > 0:
-        _draw_wires(sketch, model, fit.sighting.camera.project(vertices), WIRE)
+        _draw_wires(sketch, model, camera.project(vertices), WIRE)
 
 
 def draw_side_view(sketch: Sketch, model: Model, face: Face, colour: str) -> None:
@@ -30,12 +33,12 @@ def draw_side_view(sketch: Sketch, model: Model, face: Face, colour: str) -> Non
 
     So the camera is to the left.
     """
-    if (fit := face.head_fit) is None:
+    if face.head is None or face.head_weights is None:
         return
-    vertices = model.head_fitter.vertices(fit) @ fit.rotation.T
+    vertices = model.head_fitter.vertices(face.head_weights) @ rotation(face.head).T
     _draw_wires(sketch, model, vertices[:, :0:-1], colour)
     if face.gaze:
-        eye = (fit.landmarks[list(EYE_CORNERS)] @ fit.rotation.T).mean(0)
+        eye = vertices[list(EYE_CORNERS)].mean(0)
         ends = np.array([eye, eye + GAZE_LENGTH * np.array(face.gaze.direction)])[:, :0:-1]
         sketch.arrows(ends[:1], ends[1:], YELLOW, 1.8)
 
@@ -52,11 +55,11 @@ def _draw_wires(sketch: Sketch, model: Model, vertices: Points, colour: str) -> 
     )
 
 
-def draw_eyes(sketch: Sketch, face: Face) -> None:
+def draw_eyes(sketch: Sketch, face: Face, camera: Intrinsics) -> None:
     """Ring each iris, and draw the gaze from it."""
-    if face.irises is None or (fit := face.head_fit) is None:
+    if face.irises is None or face.head is None:
         return
-    camera, irises, depth = fit.sighting.camera, placed(face.irises), fit.position[2]
+    irises, depth = placed(face.irises), face.head.z
     for iris in irises:
         sketch.outline(iris + _CIRCLE * IRIS_RADIUS * camera.focal_length / depth, GREEN, 1.4)
     if face.gaze:  # across the line of sight, so that a look at the camera has no arrow

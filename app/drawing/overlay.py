@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from ...core.geometry.box import Box
+from ...core.geometry.intrinsics import Intrinsics
 from ...core.geometry.mesh import edges_of
 from ...core.measures import measures_of
 from ...core.measures.measure import Measure
@@ -30,7 +31,7 @@ def draw_overlays(
     sketch: Sketch, result: Result, overlays: Collection[str], opacity: float
 ) -> None:
     """Draw the chosen overlays for every face."""
-    if result.has_effect:  # marks of the real face would only contradict it
+    if result.rendering.has_effect:  # marks of the real face would only contradict it
         draw_model(sketch, result)
         return
     if Overlay.TEXTURE in overlays:
@@ -40,21 +41,23 @@ def draw_overlays(
 
 def draw_model(sketch: Sketch, result: Result, opacity: float = 1.0) -> None:
     """Draw what the model makes of every face."""
-    for patch in result.patches:
+    for patch in result.rendering.patches:
         sketch.picture(patch.pixels, patch.pose, opacity)
 
 
 def draw_marks(sketch: Sketch, result: Result, overlays: Collection[str]) -> None:
     """Draw the chosen overlays, but for the texture."""
+    height, width = result.frame.image.shape[:2]
+    camera = Intrinsics(width, height, result.settings.field_of_view)
     for face in result.faces:
         colour, box = FACES[face.id % len(FACES)], Box.around(face.points)
         # Marks shrink on a small face, so that they do not hide it.
         size = float(np.clip(box.width * sketch.viewport.zoom / sketch.weight / 170, 0.55, 1.15))
-        if Overlay.HEAD in overlays and face.head_fit:
-            draw_wire_head(sketch, result.model, face.head_fit)
+        if Overlay.HEAD in overlays:
+            draw_wire_head(sketch, result.model, face, camera)
         _draw_shape(sketch, result.model, face, overlays, colour, size)
         if Overlay.GAZE in overlays:
-            draw_eyes(sketch, face)
+            draw_eyes(sketch, face, camera)
         if Overlay.BOX in overlays:
             sketch.outline(face.box.corners, YELLOW, dashed=True)
         words = [f"#{face.id}"] if result.settings.max_faces > 1 else []

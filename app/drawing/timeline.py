@@ -8,16 +8,17 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
 from ...core.measures.visibility import COVERED
-from ...core.outputs.events import Kind
 from ...core.review.corrections import Corrections
-from ...core.review.timeline import MAX_LANES, Timeline
 from ...core.support.arrays import Array
-from ...core.tracking.attempt import START_CONFIDENCE
+from ...core.tables.columns import Columns
+from ...core.tables.events import Kind, find_events
+from ...core.tables.timeline import extremes
+from ...core.tracking.states import SURE
 from .colours import GREEN, ORANGE, PINK, SKY, VERMILION, YELLOW, Theme
 
 LABEL_WIDTH = 74
 LANES = {"Confidence": (2, 18), "Covered": (22, 18), "Faces": (43, 12), "Blinks": (58, 10)}
-"""Each one's top and height."""
+"""Each lane's top and height, in pixels."""
 AXIS_TOP, HEIGHT = 70, 85
 FULLY_COVERED = 0.6
 _ID_COLOURS = (SKY, PINK, GREEN, YELLOW)
@@ -73,20 +74,26 @@ class Lanes:
                 painter.drawText(round(x) + 3, HEIGHT - 4, text)
 
     def draw_timeline(
-        self, painter: QPainter, theme: Theme, timeline: Timeline, start: int = 0
+        self, painter: QPainter, theme: Theme, columns: Columns, start: int = 0
     ) -> None:
         """What is known from the frame `start` on. Each column of pixels shows its worst frame."""
         edges = np.linspace(self._first, self._end, self._width + 1).astype(int)
         shown = edges[:-1] >= start
-        confidence = timeline.extremes("confidence", edges)[0]
-        covered = timeline.extremes("covered", edges)[1]
+        confidence = extremes(columns, columns["confidence"], edges)[0]
+        covered = extremes(columns, columns["covered"], edges)[1]
         for name, heights, is_bad, colours in (
-            ("Confidence", confidence, confidence < START_CONFIDENCE, (GREEN, VERMILION)),
+            ("Confidence", confidence, confidence < SURE, (GREEN, VERMILION)),
             ("Covered", covered / FULLY_COVERED, covered >= COVERED, (theme.muted, ORANGE)),
         ):
             for colour, chosen in zip(colours, (~is_bad, is_bad), strict=True):
                 self._bars(painter, LANES[name], np.where(chosen & shown, heights, 0), colour)
-        lanes = [timeline.extremes(lane, edges)[1] for lane in range(MAX_LANES)]
+        n_lanes = min(int(columns["slot"].max(initial=0)) + 1, len(_ID_COLOURS))
+        lanes = [
+            extremes(columns, np.where(columns["slot"] == lane, columns["face_id"], np.nan), edges)[
+                1
+            ]
+            for lane in range(n_lanes)
+        ]
         lanes, (top, height) = [ids for ids in lanes if np.isfinite(ids).any()], LANES["Faces"]
         for lane, ids in enumerate(lanes):
             band = top + lane * height / len(lanes), height / len(lanes)
@@ -94,8 +101,8 @@ class Lanes:
                 self._bars(painter, band, shown & (ids % len(_ID_COLOURS) == number), colour)
         events = [
             e
-            for e in timeline.events.events
-            if e.end > max(self._first, start) and e.first < self._end
+            for e in find_events(columns)
+            if e.last_frame > max(self._first, start) and e.first_frame <= self._end
         ]
         for kind, colour, band in (
             (Kind.CLOSURE, PINK, LANES["Blinks"]),
@@ -108,9 +115,9 @@ class Lanes:
             (Kind.CUT, theme.text, (0, AXIS_TOP)),
         ):
             spans = [
-                (e.first, e.first + 1e-3 if kind == Kind.CUT else e.end)
+                (e.first_frame - 1, e.first_frame - 0.999 if kind == Kind.CUT else e.last_frame)
                 for e in events
-                if e.kind == kind
+                if e.event == kind
             ]
             self._bars(painter, band, self._touched(spans), colour)
 

@@ -14,14 +14,13 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.media.opening import SourceSpec
-from ...core.outputs.summary import Summary
 from ...core.pipeline.export import Export, ExportReport
 from ...core.pipeline.study import Study
 from ...core.support.errors import require
 from ...core.support.files import FileExists, OverwriteGuard
 from ...core.support.monitor import Monitor
+from ...core.tables.summary import Summary
 from ..drawing.timeline import clock
-from ..export_drawing import OverlayDrawing
 from .controls import button, column, flexible, label, row
 from .session import Session
 from .tasks import Task
@@ -98,9 +97,7 @@ class StudyDialog(QDialog):
             require(source.videos(), f"{folder}: no videos in or below this folder")
             if out := session.ask_folder(self, "Write the results into"):
                 self._start(
-                    Export(
-                        source, session.model, session.preferences.tracking, (), OverlayDrawing(())
-                    ),
+                    Export(source, session.model, session.preferences.tracking),
                     out,
                 )
 

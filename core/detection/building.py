@@ -8,8 +8,9 @@ from ..geometry.box import Box
 from ..geometry.pose import Pose
 from ..model.model import Model
 from ..support.arrays import Image
-from ..support.errors import FacefitError
+from ..support.errors import FacefitError, require
 from .detector import BoxDetector, Detection, Detector, Passes
+from .hog import HogDetector
 from .search import HogSearch
 from .sizes import MIN_SIZE
 
@@ -18,18 +19,22 @@ def build_detector(
     model: Model,
     min_size: float = MIN_SIZE,
     *,
-    boxes: BoxDetector | None = None,
+    given: BoxDetector | Detector | None = None,
     stills: bool = False,
 ) -> Detector:
-    """The model's own detector, or one that takes all its `boxes` from the user's.
+    """The model's own detector, or the one that the user has `given`.
 
     With `stills`, the frames are unrelated pictures, and each is searched thoroughly.
     """
-    if boxes is not None:
-        return _UsersDetector(model.detector_start, boxes)
-    return HogSearch(
-        model.detector, model.detector_start, model.side_views, min_size, stills=stills
-    )
+    weights = model.detector
+    if isinstance(given, Detector):
+        return given
+    if isinstance(given, HogDetector) and type(given).detect is HogDetector.detect:
+        weights, min_size = given.weights, given.min_size  # a full search, and not `detect` alone
+    elif given is not None:
+        require(hasattr(given, "detect"), "a detector needs a method detect(frame)")
+        return _UsersDetector(model.detector_start, given)
+    return HogSearch(weights, model.detector_start, model.side_views, min_size, stills=stills)
 
 
 class _UsersDetector(Detector):

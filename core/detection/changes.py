@@ -7,10 +7,12 @@ from ..geometry.box import Box
 from ..support.arrays import Array, Image
 
 N_ROWS = 60
-"""Of cells."""
+"""A frame is compared as a grid of square cells, with this many rows. A face that the usual scan
+finds is then at least ten cells high."""
 DARK = 12.0
+"""Grey levels that are added before the logarithm, so that noise in the dark is no change."""
 LEAST_CHANGE = 0.06
-"""Of the logarithm of a cell's brightness plus `DARK`, beside that of the cells around it."""
+"""A cell has changed if its log brightness, less that of the cells around it, moves this much."""
 LEAST_SHARE, MARGIN = 0.12, 0.3
 """A change matters if it covers this share of an object's area. It is then searched with this
 margin, in object sizes."""
@@ -26,10 +28,10 @@ def pattern_of(frame: Image) -> Array:
 
 
 class Changes:
-    """Remembers how each part of the frame looked when one way of searching last found nothing."""
+    """Remembers how each part of the frame looked when one kind of scan last found nothing."""
 
     def __init__(self, frame_shape: tuple[int, ...], smallest: float) -> None:
-        """That way finds objects of `smallest` pixels and up."""
+        """The scan finds objects of `smallest` pixels and up."""
         self._cell = frame_shape[0] / N_ROWS
         self._smallest = smallest / self._cell
         self._searched: Array | None = None
@@ -55,8 +57,6 @@ class Changes:
         )
         counts = np.bincount(labels[changed > 0].astype(int), minlength=len(blobs))
         boxes = [Box(*blob) for blob in blobs[counts >= least, :4].tolist()]
-        if sum(box.area for box in boxes) > 0.7 * pattern.size:
-            boxes = [Box(0, 0, *pattern.shape[::-1])]
         for x, y, width, height in (map(int, box) for box in boxes):
             self._searched[y : y + height, x : x + width] = pattern[y : y + height, x : x + width]
         return [Box(*np.multiply(box, self._cell).tolist()) for box in boxes]

@@ -25,12 +25,12 @@ class Detection(NamedTuple):
     start: Pose
     params: Array | None = None
     """The shape to start from, if not the mean."""
-    sure: bool = True
+    is_strong: bool = True
     """Whether the detector would accept it by itself. If not, its fit must be more confident."""
 
 
 Passes = Iterator[list[Detection]]
-"""The detections of one way of searching after another. Each is made only when it is asked for."""
+"""The detections of one scan after another. Each scan is made only when it is asked for."""
 
 
 class Detector(ABC):

@@ -1,4 +1,4 @@
-"""The ways in which HOG filters search: upright, past the edge, in shade, rolled and smaller."""
+"""The scans that make up a search: upright, past the edge, in shade, rolled and smaller."""
 
 import math
 from collections import deque
@@ -20,26 +20,25 @@ from .sizes import MIN_SIZE, USUAL_SIZE
 
 THRESHOLD = -1.0
 """dlib scores many hard faces just below its own threshold of 0."""
-MAX_DOUBTFUL = 6
-"""Of each filter's proposals below 0, in each scan."""
+MAX_WEAK = 6
+"""How many of the frontal filter's proposals below 0 are tried in each scan."""
 LARGE = 0.25
 """Objects that are rolled, or cross the edge, are looked for from this share of the height."""
 BORDER = 0.2
 CONTRAST_LIMIT = 4.0
 ROLL = math.radians(40)
-LARGEST_FIRST, FIRST_THRESHOLD = (0.38, 0.6), -0.8
+LARGEST_FIRST = (0.38, 0.6)
 """A first frame is scanned at these shares of the usual zoom first, and only from the front."""
 PERIOD = 0.18
-"""Seconds between searches of what has changed in a video."""
+"""Seconds between two searches of a video, unless a face was just lost."""
 RARE_SHARE, RARE_PIXELS = 0.3, 30_000
-"""The rarer ways may scan this share of the usual one's pixels, and that many more a second."""
-FORGET_SECONDS = 20.0
-"""The usual way searches the whole frame this often, whether it has changed or not."""
+"""The unusual scans together may read this share of the pixels that the usual scan reads, plus
+this many pixels a second."""
 _FRONT, _SIDES, _ALL = slice(1), slice(1, None), slice(None)
 
 
-class Way(NamedTuple):
-    """A way to search a grey picture, which it scans at `zoom`."""
+class ScanPlan(NamedTuple):
+    """One kind of scan of a grey picture, and the zoom at which it reads the picture."""
 
     search: Callable[[Image], list[Detection]]
     zoom: float
@@ -65,8 +64,8 @@ class HogSearch(Detector):
         self._views = [(within, None), *((v.detector_start, v.params) for v in side_views)]
         self._min_size, self._stills = min_size, stills
         self._shape: tuple[int, ...] = ()
-        self._ways: deque[tuple[Way, Changes]] = deque()
-        self._searched_at = self._forgot_at = -math.inf
+        self._plans: deque[tuple[ScanPlan, Changes]] = deque()
+        self._searched_at = -math.inf
         self._credit, self._was_eager = 0.0, False
 
     def search(self, frame: Image, timestamp: float | None, *, eager: bool = False) -> Passes:
@@ -77,26 +76,25 @@ class HogSearch(Detector):
         if timestamp is None or frame.shape[:2] != self._shape:
             self._begin(frame.shape[:2])
         if timestamp is None:
-            yield from self._search_every_way(to_grey(frame))
+            yield from self._scan_by_every_plan(to_grey(frame))
             return
         seconds, begins = timestamp - self._searched_at, eager and not self._was_eager
         self._was_eager = eager
         if 0 < seconds < PERIOD and not eager:
             return
-        if begins or not 0 <= timestamp - self._forgot_at < FORGET_SECONDS:
-            self._forgot_at = timestamp
-            for _, changes in self._ways if begins else [self._ways[0]]:
+        if begins:
+            for _, changes in self._plans:
                 changes.forget()
-        self._searched_at, pattern, usual = timestamp, pattern_of(frame), self._ways[0]
+        self._searched_at, pattern, usual = timestamp, pattern_of(frame), self._plans[0]
         found, n_pixels = self._search_changes(frame, pattern, *usual)
         self._credit = (
             min(self._credit, 0) + RARE_SHARE * n_pixels + RARE_PIXELS * min(abs(seconds), 1)
         )
         yield found
-        for rare in list(self._ways)[1:]:  # each goes to the back once it has had its turn
+        for rare in list(self._plans)[1:]:  # each goes to the back once it has had its turn
             if self._credit > 0:
-                self._ways.remove(rare)
-                self._ways.append(rare)
+                self._plans.remove(rare)
+                self._plans.append(rare)
                 found, n_pixels = self._search_changes(frame, pattern, *rare)
                 self._credit -= n_pixels
                 yield found
@@ -105,38 +103,38 @@ class HogSearch(Detector):
         return WINDOW / (max(self._min_size, USUAL_SIZE) * shape[0])
 
     def _begin(self, shape: tuple[int, ...]) -> None:
-        """List the ways for frames of a size, the usual one first."""
+        """List the plans for frames of a size, the usual one first."""
         zoom = self._usual_zoom(shape)
         plain = min(zoom, 1.0)  # enlarging a small video costs more than all else
-        upright = [self._way(plain, which) for which in (_FRONT, _SIDES)[: len(self._views)]]
-        ways = [*upright, *self._unusual(shape, zoom), *self._smaller(shape, plain)]
-        self._shape, self._searched_at, self._forgot_at = shape, -math.inf, -math.inf
-        self._ways = deque((way, Changes(shape, WINDOW / way.zoom)) for way in ways)
+        upright = [self._plan(plain, which) for which in (_FRONT, _SIDES)[: len(self._views)]]
+        plans = [*upright, *self._unusual(shape, zoom), *self._smaller(shape, plain)]
+        self._shape, self._searched_at = shape, -math.inf
+        self._plans = deque((plan, Changes(shape, WINDOW / plan.zoom)) for plan in plans)
 
-    def _search_every_way(self, grey: Image) -> Passes:
-        zoom, (_, *others) = self._usual_zoom(grey.shape), self._ways
+    def _scan_by_every_plan(self, grey: Image) -> Passes:
+        zoom, (_, *others) = self._usual_zoom(grey.shape), self._plans
         first = Filters([frontal_filter() if self._weights is None else self._weights])
         for share in LARGEST_FIRST:
-            yield self._detections(first.scan(grey, share * zoom, FIRST_THRESHOLD))
+            yield self._detections(first.scan(grey, share * zoom, THRESHOLD))
         yield self._upright(grey, zoom, _ALL)
         pattern = pattern_of(grey)
-        for way, changes in others[len(self._views) > 1 :]:
-            if not (found := way.search(grey)):
+        for plan, changes in others[len(self._views) > 1 :]:
+            if not (found := plan.search(grey)):
                 changes.take(pattern)
             yield found
 
     def _search_changes(
-        self, frame: Image, pattern: Array, way: Way, changes: Changes
+        self, frame: Image, pattern: Array, plan: ScanPlan, changes: Changes
     ) -> tuple[list[Detection], float]:
         """The detections, and how many pixels were scanned."""
         found, n_pixels = [], 0.0
         for region in changes.take(pattern):
             rows, columns = region.slices(frame.shape)
-            shift, n_pixels = Pose(columns.start, rows.start), n_pixels + region.area * way.zoom**2
-            for box, start, params, sure in way.search(to_grey(frame[rows, columns])):
+            shift, n_pixels = Pose(columns.start, rows.start), n_pixels + region.area * plan.zoom**2
+            for box, start, params, is_strong in plan.search(to_grey(frame[rows, columns])):
                 in_frame = Box.around(shift.apply(box.corners))
-                found.append(Detection(in_frame, shift.after(start), params, sure))
-                if sure:  # there may be no place for it yet
+                found.append(Detection(in_frame, shift.after(start), params, is_strong))
+                if is_strong:  # there may be no place for it yet
                     changes.forget(in_frame)
         return found, n_pixels
 
@@ -149,7 +147,7 @@ class HogSearch(Detector):
         grey = to_grey(image)
         if len(self._views) > 1 and max_zoom(image.shape) > 1:
             yield self._upright(grey, 2.0, _SIDES)
-        yield from (way.search(grey) for way in self._unusual(grey.shape, math.inf))
+        yield from (plan.search(grey) for plan in self._unusual(grey.shape, math.inf))
 
     def search_thumbnail(
         self, thumbnail: Image, frame_size: tuple[int, int], smallest: float
@@ -160,18 +158,18 @@ class HogSearch(Detector):
     def _upright(self, image: Image, zoom: float, which: slice) -> list[Detection]:
         return self._detections(self._filters.scan(image, zoom, THRESHOLD, which))
 
-    def _way(self, zoom: float, which: slice) -> Way:
-        return Way(partial(self._upright, zoom=zoom, which=which), zoom)
+    def _plan(self, zoom: float, which: slice) -> ScanPlan:
+        return ScanPlan(partial(self._upright, zoom=zoom, which=which), zoom)
 
-    def _smaller(self, shape: tuple[int, ...], zoom: float) -> list[Way]:
+    def _smaller(self, shape: tuple[int, ...], zoom: float) -> list[ScanPlan]:
         """Each doubles the zoom of the one before."""
-        ways, most = [], min(WINDOW / (self._min_size * shape[0]), max_zoom(shape), 2.0)
+        plans, most = [], min(WINDOW / (self._min_size * shape[0]), max_zoom(shape), 2.0)
         while zoom < most / 1.05:
             zoom = most if 2.5 * zoom >= most else 2 * zoom
-            ways.append(self._way(zoom, _FRONT))
-        return ways
+            plans.append(self._plan(zoom, _FRONT))
+        return plans
 
-    def _unusual(self, shape: tuple[int, ...], most: float) -> list[Way]:
+    def _unusual(self, shape: tuple[int, ...], most: float) -> list[ScanPlan]:
         zoom = min(WINDOW / (LARGE * min(shape)), most, 2.0)
         moves = (
             (0.0, BORDER, _ALL, False),
@@ -179,7 +177,7 @@ class HogSearch(Detector):
             (ROLL, 0.0, _FRONT, False),
             (-ROLL, 0.0, _FRONT, False),
         )
-        return [Way(partial(self._moved, zoom, *move), zoom) for move in moves]
+        return [ScanPlan(partial(self._moved, zoom, *move), zoom) for move in moves]
 
     def _moved(
         self, zoom: float, angle: float, border: float, which: slice, evened: bool, grey: Image
@@ -206,24 +204,26 @@ class HogSearch(Detector):
         back = onto.after(Pose(scale=zoom)).inverse()
         found = self._detections(self._filters.scan(canvas, 1.0, THRESHOLD, which))
         return [
-            Detection(Box.around(back.apply(box.corners)), back.after(start), params, sure=False)
+            Detection(
+                Box.around(back.apply(box.corners)), back.after(start), params, is_strong=False
+            )
             for box, start, params, _ in found
         ]
 
     def _detections(self, proposals: Sequence[Proposal]) -> list[Detection]:
-        """The sure ones, the largest first; then the best of the others."""
-        sure = [p for p in proposals if p.score >= 0 and p.filter == 0]
-        kept = sorted(sure, key=lambda proposal: -proposal.box.area)
+        """The strong detections, the largest first, and then the best of the weak ones."""
+        strong = [p for p in proposals if p.score >= 0 and p.filter == 0]
+        kept = sorted(strong, key=lambda proposal: -proposal.box.area)
         for number in range(len(self._views)):
             own = sorted((p for p in proposals if p.filter == number), key=lambda p: -p.score)
             kept += [p for p in own if p.score >= 0 and number]
-            kept += [p for p in own if p.score < 0][: MAX_DOUBTFUL // (2 if number else 1)]
+            kept += [p for p in own if p.score < 0][: MAX_WEAK // (2 if number else 1)]
         return [
             Detection(
                 p.box,
                 p.box.pose.after(self._views[p.filter][0]),
                 self._views[p.filter][1],
-                p in sure,
+                p in strong,
             )
             for p in kept
         ]

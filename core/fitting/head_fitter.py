@@ -146,9 +146,8 @@ class HeadFitter:
         neutral = known.neutral + self._expressions @ fit.expression
         return known._replace(neutral=_shifted(neutral, misses))
 
-    def vertices(self, fit: HeadFit) -> Array:
-        """Every vertex of the head, in its own axes."""
-        weights = np.concatenate([fit.identity, fit.expression])
+    def vertices(self, weights: Array) -> Array:
+        """Every vertex of the head with these weights of its modes, in its own axes."""
         return np.asarray(self.head.neutral + np.tensordot(weights, self.head.modes, 1))
 
     def _solve(

@@ -8,7 +8,8 @@ from ..fitting.methods import DEFAULT_METHOD
 from ..fitting.views import N_POSE, pose_change
 from ..geometry.pose import Pose
 from ..support.arrays import Array, Points
-from ..tracking.attempt import START_CONFIDENCE, FrameFitter
+from ..tracking.attempt import FrameFitter
+from ..tracking.states import CERTAIN, SURE
 from .traced_fit import Inspection
 
 BASIN_CELLS = 21
@@ -19,7 +20,6 @@ CONVERGED = 0.05
 POSE_NAMES = ("Scale", "Rotation", "Shift in x", "Shift in y")
 N_DISPLACEMENTS = 41
 GOAL_REACH, GOAL_CELLS = 0.9, 7
-SURE = 0.97
 NO_GOAL = "No object was found near this start, so there is no right answer to compare with."
 
 
@@ -39,9 +39,9 @@ def goal(inspection: Inspection) -> Points | None:
     grid = [around.after(Pose(x, y)) for x in offsets for y in offsets]
     for starts in ([around], [inspection.fit.pose, scene.start], grid):
         best = max((fitter.converge(start) for start in starts), key=lambda a: a.confidence)
-        if best.confidence >= SURE:
+        if best.confidence >= CERTAIN:
             break
-    if best.confidence < START_CONFIDENCE:
+    if best.confidence < SURE:
         return None
     return fitter.attempt(best.fit.pose, fitter.view_of(best)).fit.points
 

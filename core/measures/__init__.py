@@ -6,8 +6,8 @@ from ..model.model import Model
 from .blink import Blink
 from .corrected import Corrected
 from .expression import Expressions
-from .gaze import Looking
-from .head_fit import FittedHead
+from .gaze import GazeMeasure
+from .head_fit import FittedHead, HeadWeights
 from .head_pose import Head
 from .irises import Irises
 from .measure import Measure
@@ -19,6 +19,7 @@ from .visibility import Chances, Covered, Visible
 MEASURES: tuple[type[Measure[Any]], ...] = (
     Chances,
     FittedHead,
+    HeadWeights,
     Head,
     LeftEye,
     RightEye,
@@ -29,7 +30,7 @@ MEASURES: tuple[type[Measure[Any]], ...] = (
     Visible,
     Covered,
     Irises,
-    Looking,
+    GazeMeasure,
     Expressions,
     Points3d,
     Corrected,

@@ -60,7 +60,7 @@ class Blink(Scalar):
         # Over the width that an eye has from the front, since its own shrinks as the head turns.
         hidden = _NOTHING_HIDDEN if seen.hidden is None else seen.hidden
         narrower, wider = sorted(_gaps(seen.points, _LIDS, hidden))
-        eyes = wider / (self._width * seen.size)
+        eyes = wider / (self._width * seen.pose.scale)
         winks = eyes > WINK_OPENNESS * self._usual and narrower < UNEVEN * wider
         limit = self._usual * (OPENS_ABOVE if self._closed else CLOSES_BELOW)
         self._closed = eyes < limit and not winks
@@ -69,6 +69,9 @@ class Blink(Scalar):
             period = RISE_SECONDS if eyes > self._usual else fall
             self._usual += (eyes - self._usual) * (1 - math.exp(-seconds / period))
         return self._closed
+
+    def from_cells(self, cells: Array) -> bool:
+        return bool(cells[0])
 
     def json(self, value: float) -> Any:
         return bool(value)

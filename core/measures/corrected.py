@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from numpy.typing import ArrayLike
+
+from ..support.arrays import Array
 from .measure import Column, Measure, Observation
 
 EXCLUDED = Column("excluded", "0 or 1", 0)
@@ -20,8 +23,11 @@ class Corrected(Measure[bool]):
     def columns(self) -> Sequence[Column]:
         return [Column(self.name, "0 or 1", 0), EXCLUDED]
 
-    def cells(self, value: bool) -> Sequence[float]:
+    def cells(self, value: bool) -> ArrayLike:
         return [value, 0]
+
+    def from_cells(self, cells: Array) -> bool:
+        return bool(cells[0])
 
     def json(self, value: bool) -> Any:
         return value or None

@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..fitting.head_fitter import HeadFit
 from ..model.model import Model
 from ..support.arrays import Array
 from ..support.kernels import kernel
 from ..support.lazy import Lazy
-from .gaze import Gaze, Looking
+from .gaze import Gaze, GazeMeasure
 from .head_fit import FittedHead
 from .measure import Column, FaceMeasure, Observation, Plot
 
@@ -53,13 +54,13 @@ class Expressions(FaceMeasure[Expression]):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         shapes = model.head_fitter.head.expressions
-        self._names = (*shapes, *LOOKS) if Looking.supports(model) else shapes
+        self._names = (*shapes, *LOOKS) if GazeMeasure.supports(model) else shapes
         kinds = (name.removesuffix("Left").removesuffix("Right") for name in shapes)
         none, full = np.transpose([SPANS[kind] for kind in kinds])
         self._gains, self._rest = 1 / (full - none), _Rest(none.copy(), Gaze(0.0, 0.0))
 
     def update(self, seen: Observation) -> Callable[[], Expression | None]:
-        fitted, gaze = seen.earlier[FittedHead.name], seen.earlier.get(Looking.name)
+        fitted, gaze = seen.earlier[FittedHead.name], seen.earlier.get(GazeMeasure.name)
         if seen.is_neutral and (fit := fitted()):
             look = _in_head(fit, gaze()) if gaze and gaze() else self._rest.look
             self._rest = _Rest(np.zeros_like(self._gains), look)
@@ -82,8 +83,11 @@ class Expressions(FaceMeasure[Expression]):
     def columns(self) -> Sequence[Column]:
         return [Column(name, "0 to 1", 3) for name in self._names]
 
-    def cells(self, value: Expression) -> Sequence[float]:
+    def cells(self, value: Expression) -> ArrayLike:
         return list(value.values())
+
+    def from_cells(self, cells: Array) -> Expression:
+        return frozendict(zip(self._names, cells.tolist(), strict=True))
 
     def json(self, value: Expression) -> Any:
         return {name: round(amount, 3) for name, amount in value.items()}

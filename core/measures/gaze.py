@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..fitting.head_fitter import HeadFit
 from ..model.model import Model
@@ -78,12 +79,11 @@ def _direction(
     return total[0], total[1], total[2]
 
 
-class Looking(Measure[Gaze]):
+class GazeMeasure(Measure[Gaze]):
     """The mean of the eyes that have an iris. A table has it under OpenFace's names."""
 
     name = "gaze"
     plot = Plot("Gaze (°)", (-60.0, 60.0))
-    missing = math.nan
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)
@@ -100,9 +100,12 @@ class Looking(Measure[Gaze]):
     def columns(self) -> Sequence[Column]:
         return [Column(f"gaze_angle_{axis}", "radians", 4) for axis in "xy"]
 
-    def cells(self, value: Gaze) -> Sequence[float]:
+    def cells(self, value: Gaze) -> ArrayLike:
         x, y, z = value.direction
         return [math.atan2(x, -z), math.atan2(y, -z)]
+
+    def from_cells(self, cells: Array) -> Gaze:
+        return Gaze.along(math.tan(cells[0]), math.tan(cells[1]), -1)
 
     def json(self, value: Gaze) -> Any:
         return {name: round(angle, 2) for name, angle in value._asdict().items()}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..fitting.head_fitter import HeadFit
 from ..model.face68 import NOSE_TIP
@@ -70,9 +71,13 @@ class Head(FaceMeasure[HeadPose]):
             *(Column(f"pose_R{axis}", "radians", 4) for axis in "xyz"),
         ]
 
-    def cells(self, value: HeadPose) -> Sequence[float]:
+    def cells(self, value: HeadPose) -> ArrayLike:
         yaw, pitch, roll, *position = value
         return [*position, *map(math.radians, (pitch, yaw, roll))]
+
+    def from_cells(self, cells: Array) -> HeadPose:
+        pitch, yaw, roll = np.degrees(cells[3:]).tolist()
+        return HeadPose(yaw, pitch, roll, *cells[:3].tolist())
 
     def json(self, value: HeadPose) -> Any:
         return {name: round(number, 2) for name, number in value._asdict().items()}

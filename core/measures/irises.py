@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from ..fitting.iris import cut_eyes, find_irises
 from ..model.face68 import LEFT_EYE, RIGHT_EYE
 from ..model.model import Model
@@ -39,18 +41,21 @@ class Irises(Measure[Points]):
     def update(self, seen: Observation) -> Lazy[Points] | None:
         if seen.pyramid is None:
             return None
-        eyes, earlier = cut_eyes(seen.pyramid, seen.points, seen.factor), seen.earlier
+        eyes, earlier = cut_eyes(seen.pyramid, seen.points, seen.pose.factor), seen.earlier
         lids = earlier[RightEye.name], earlier[LeftEye.name]
         return Lazy(
-            _find, self._networks, eyes, seen.points, seen.factor, earlier[Chances.name], *lids
+            _find, self._networks, eyes, seen.points, seen.pose.factor, earlier[Chances.name], *lids
         )
 
     def columns(self) -> Sequence[Column]:
         sides = ("right", "left")
         return [Column(f"iris_{side}_{axis}", "pixels", 2) for side in sides for axis in "xy"]
 
-    def cells(self, value: Points) -> Sequence[float]:
-        return list(value.ravel().tolist())
+    def cells(self, value: Points) -> ArrayLike:
+        return value.ravel()
+
+    def from_cells(self, cells: Array) -> Points:
+        return cells.reshape(2, 2)
 
     def json(self, value: Points) -> Any:
         return [None if math.isnan(x) else [x, y] for x, y in value.round(2).tolist()]

@@ -4,7 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
+from numpy.typing import ArrayLike
+
 from ..geometry.intrinsics import Intrinsics
+from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
 from ..model.model import Model
 from ..support.arrays import Array, Image, Points
@@ -17,14 +20,12 @@ class Observation(NamedTuple):
     points: Points
     timestamp: float
     camera: Intrinsics
-    size: float
-    """The object's, in pixels. It hardly changes as the object turns."""
+    pose: Pose
+    """The fit's pose. Its scale is the object's size in pixels, which a turn hardly changes."""
     hidden: Array | None
     """`(n_points, 2)` logits: that each landmark is covered, and that it is turned away."""
     pyramid: Pyramid | None = None
     """The grey pixels around the object."""
-    factor: complex = 1
-    """That of the object's pose."""
     is_neutral: bool = False
     """Whether the user takes this frame as the object at rest."""
     corrected: bool = False
@@ -61,10 +62,8 @@ class Measure[Value](ABC):
 
     name: ClassVar[str]
     plot: ClassVar[Plot | None] = None
-    reads_image: ClassVar[bool] = False
-    """Whether it needs `Observation.image`. If none does, an export may give a black one."""
-    missing: ClassVar[float] = 0.0
-    """What a table has for a face on which it cannot be measured."""
+    in_file: ClassVar[bool] = True
+    """Whether its columns go into a CSV file. If not, they are kept only for playback."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -86,9 +85,13 @@ class Measure[Value](ABC):
         """Its columns in a table."""
         return ()
 
-    def cells(self, value: Value) -> Sequence[float]:
+    def cells(self, value: Value) -> ArrayLike:
         """A number for each of `columns`."""
         return ()
+
+    def from_cells(self, cells: Array) -> Value | None:
+        """The inverse of `cells`, by which a video that has been tracked is played back."""
+        return None
 
     def json(self, value: Value) -> Any:
         """The value as JSON's own types, or `None` to leave it out."""
@@ -130,8 +133,11 @@ class Scalar(Measure[float]):
     def columns(self) -> Sequence[Column]:
         return [Column(self.name, self.unit, self.decimals)]
 
-    def cells(self, value: float) -> Sequence[float]:
-        return [value]
+    def cells(self, value: float) -> ArrayLike:
+        return value
+
+    def from_cells(self, cells: Array) -> float:
+        return float(cells[0])
 
     def json(self, value: float) -> Any:
         return round(value, self.decimals)

@@ -48,7 +48,7 @@ class _Openness(Scalar):
         return model.is_face68
 
     def update(self, seen: Observation) -> Lazy[float]:
-        least_width = self._least_width * seen.size
+        least_width = self._least_width * seen.pose.scale
         return Lazy(openness, seen.points, self.ring, least_width)
 
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, cast
+from typing import Any
+
+from numpy.typing import ArrayLike
 
 from ..fitting.head_fitter import HeadFit
 from ..support.arrays import Array, read_only
@@ -23,8 +25,11 @@ class Points3d(FaceMeasure[Array]):
         indices = range(self.model.shape.n_points)
         return [Column(f"{axis}_{i}", "millimetres", 1) for axis in "XYZ" for i in indices]
 
-    def cells(self, value: Array) -> Sequence[float]:
-        return cast(list[float], value.T.ravel().tolist())
+    def cells(self, value: Array) -> ArrayLike:
+        return value.T.ravel()
+
+    def from_cells(self, cells: Array) -> Array:
+        return cells.reshape(3, -1).T
 
     def json(self, value: Array) -> Any:
         return value.round(1).tolist()

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, cast
+from typing import Any
+
+from numpy.typing import ArrayLike
 
 from ..statistics.shape import ShapeModel
 from ..support.arrays import Array, Points, read_only
@@ -21,8 +23,11 @@ class Landmarks(Measure[Points]):
         indices = range(self.model.shape.n_points)
         return [Column(f"{axis}_{i}", "pixels", 2) for axis in "xy" for i in indices]
 
-    def cells(self, value: Points) -> Sequence[float]:
-        return cast(list[float], value.T.ravel().tolist())
+    def cells(self, value: Points) -> ArrayLike:
+        return value.T.ravel()
+
+    def from_cells(self, cells: Array) -> Points:
+        return read_only(cells.reshape(2, -1).T.copy())
 
     def json(self, value: Points) -> Any:
         return value.round(2).tolist()
@@ -40,8 +45,11 @@ class Parameters(Measure[Array]):
         modes = range(self.model.shape.n_modes)
         return [Column(f"shape_{i}", "standard deviations", 3) for i in modes]
 
-    def cells(self, value: Array) -> Sequence[float]:
-        return list(value.tolist())
+    def cells(self, value: Array) -> ArrayLike:
+        return value
+
+    def from_cells(self, cells: Array) -> Array:
+        return cells
 
 
 def _in_sigmas(shape: ShapeModel, points: Points) -> Array:

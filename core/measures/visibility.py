@@ -1,17 +1,18 @@
 """Which landmarks are in view, and how much of the object is covered."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..model.model import Model
 from ..support.arrays import Array, Points
 from ..support.kernels import kernel
 from ..support.lazy import Lazy
-from .measure import FIT, Measure, Observation, Scalar
+from .measure import FIT, Column, Measure, Observation, Scalar
 
 COVERED = 0.15
 """An object counts as covered when this share of its landmarks is."""
@@ -64,7 +65,7 @@ def _frozen_chances(hidden: Array, points: Points, width: int, height: int) -> A
 class Visible(Measure[Array]):
     """`(n_points,)`: the probability that each is neither covered nor turned away."""
 
-    name = "visible"
+    name, in_file = "visible", False
 
     @classmethod
     def supports(cls, model: Model) -> bool:
@@ -72,6 +73,15 @@ class Visible(Measure[Array]):
 
     def update(self, seen: Observation) -> Callable[[], Array]:
         return partial(_visible, seen.earlier[Chances.name])
+
+    def columns(self) -> Sequence[Column]:
+        return [Column(f"visible_{i}", "probability", 2) for i in range(self.model.shape.n_points)]
+
+    def cells(self, value: Array) -> ArrayLike:
+        return value
+
+    def from_cells(self, cells: Array) -> Array:
+        return cells
 
     def json(self, value: Array) -> Any:
         return value.round(2).tolist()

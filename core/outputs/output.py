@@ -8,6 +8,7 @@ from ..media.sources import Source
 from ..model.model import Model
 from ..support.arrays import Image
 from ..support.files import OverwriteGuard
+from ..tables.tracks import Tracks
 from ..tracking.result import Result
 
 TEXT_BACKLOG = 10_000
@@ -16,12 +17,19 @@ Draw = Callable[[Result], Image]
 """Makes a BGR picture of a result, on any thread."""
 
 
+def plain_picture(result: Result) -> Image:
+    """The frame with nothing drawn on it."""
+    return result.frame.image
+
+
 class Run(NamedTuple):
     """What an output may know before the first frame."""
 
     source: Source
     model: Model
-    draw: Draw
+    draw: Draw = plain_picture
+    tracks: Tracks | None = None
+    """What has been tracked so far, if an output `reads_tracks`."""
 
 
 class ReaderGone(Exception):
@@ -51,6 +59,8 @@ class Output(ABC):
 
     draws: ClassVar[bool] = False
     """Whether it needs `Run.draw`."""
+    reads_tracks: ClassVar[bool] = False
+    """Whether it needs `Run.tracks`."""
     in_real_time: ClassVar[bool] = False
     """Whether a file must play at its own rate for it."""
 

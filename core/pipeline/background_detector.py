@@ -39,7 +39,9 @@ class BackgroundDetector(Detector):
             found, self._scan = self._scan.result(), None
         is_fresh = now - self._ended_at < MAX_AGE
         if self._scan is None and not (eager and now < self._rested_at):
-            self._scan = self._thread.submit(self._search, frame, eager or not is_fresh)
+            self._scan = self._thread.submit(
+                self._search, frame, timestamp or 0.0, eager or not is_fresh
+            )
         return iter(found if is_fresh else [])
 
     def defer[Found](self, work: Callable[[], Found]) -> Callable[[], Found | None]:
@@ -64,9 +66,9 @@ class BackgroundDetector(Detector):
         self._is_closed = True
         self._thread.shutdown()
 
-    def _search(self, frame: Image, eager: bool) -> list[list[Detection]]:
+    def _search(self, frame: Image, timestamp: float, eager: bool) -> list[list[Detection]]:
         began = time.perf_counter()
-        found = list(self._detector.search(frame, began, eager=eager))
+        found = list(self._detector.search(frame, timestamp, eager=eager))
         self._ended_at = time.perf_counter()
         self.scan_seconds = self._ended_at - began if found else self.scan_seconds
         self._rested_at = began + min((self._ended_at - began) / EAGER_DUTY, PERIOD)

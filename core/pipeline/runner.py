@@ -7,24 +7,15 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
-from functools import partial
-from typing import Self
+from typing import Concatenate, Self
 
-from ..effects.effect import Effect
 from ..media.playback import Playback
-from ..media.sources import Source, SourceKind
-from ..model.model import Model
+from ..media.sources import Source
 from ..outputs.output import Sink
-from ..review.corrections import Corrections
-from ..review.guide import Guide
-from ..review.recording import Recording
 from ..support.frame import Frame
 from ..support.parallel import one_blas_thread
-from ..tracking.choice import Choice
 from ..tracking.result import Result
-from ..tracking.settings import Settings
 from .channel import Channel
-from .hindsight import Hindsight
 from .stage import Stage
 from .writer import Writer
 
@@ -38,40 +29,26 @@ class Pipeline:
     No thread runs outside a `with` block. Leaving the block stops them, closes the source, and
     finishes every output.
 
-    A `live` pipeline tracks only the newest frame, detects in the background, and lets a slow
-    writer drop frames. Otherwise every frame is tracked and written, the same in every run.
-    With `seconds`, it ends at that timestamp. `Stage` describes the other options.
-    Any thread may call the methods. `on_result` and `on_end` are called on the tracking thread.
+    When a `live` pipeline falls behind, it drops older frames, and so does each slow writer.
+    Otherwise every frame is tracked and written, the same in every run. With `seconds`, it ends at
+    that timestamp. Any thread may call the methods. `on_result` and `on_end` are called on the
+    tracking thread.
     """
 
     def __init__(
         self,
         source: Source,
-        model: Model,
-        settings: Settings,
+        stage: Stage,
         sinks: Iterable[Sink] = (),
         *,
         live: bool,
-        synthesize: bool = False,
-        guide: Guide | None = None,
-        hindsight: Hindsight | None = None,
         seconds: float | None = None,
         on_result: Callable[[Result], None] = lambda _: None,
         on_end: Callable[[], None] = lambda: None,
     ) -> None:
-        self.source = source
+        self.source, self._stage = source, stage
         self.error: Exception | None = None
         self.writers: list[Writer] = []
-        self._new_stage = partial(
-            Stage,
-            model,
-            settings,
-            stills=source.kind == SourceKind.PICTURES,
-            is_paused=(lambda: source.paused) if live else None,
-            synthesize=synthesize,
-            guide=guide,
-            hindsight=hindsight,
-        )
         self._sinks, self._end = list(sinks), math.inf if seconds is None else seconds
         self._live, self._on_result, self._on_end = live, on_result, on_end
         # Waking each thread for each frame costs up to a sixth, so only real time gets that.
@@ -98,29 +75,14 @@ class Pipeline:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def configure(self, model: Model, settings: Settings) -> None:
-        """Use another model or other settings from now on. A paused frame is tracked again."""
-        self._commands.append(lambda stage: stage.configure(model, settings))
-        self._frames.wake()
-
-    def use_effect(self, effect: Effect) -> None:
-        """See `Stage`. A paused frame is drawn again."""
-        self._commands.append(lambda stage: stage.use_effect(effect))
-        self._frames.wake()
-
-    def use_recording(self, recording: Recording | None, corrections: Corrections) -> None:
-        """See `Stage`. A paused frame is shown again."""
-        self._commands.append(lambda stage: stage.use_recording(recording, corrections))
-        self._frames.wake()
-
-    def request(self, choice: Choice) -> None:
-        """Carry out the user's choice in the next frame, or in the paused one."""
-        self._commands.append(lambda stage: stage.request(choice))
-        self._frames.wake()
-
-    def set_neutral(self) -> None:
-        """See `Stage`."""
-        self._commands.append(Stage.set_neutral)
+    def call[**Arguments](
+        self,
+        method: Callable[Concatenate[Stage, Arguments], None],
+        *arguments: Arguments.args,
+        **options: Arguments.kwargs,
+    ) -> None:
+        """Call a method of the stage, on its own thread. A paused frame is then tracked again."""
+        self._commands.append(lambda stage: method(stage, *arguments, **options))
         self._frames.wake()
 
     def record(self, sink: Sink) -> Writer:
@@ -171,13 +133,13 @@ class Pipeline:
 
     def _track(self) -> None:
         last = None
-        with closing(self._new_stage()) as stage:
+        with closing(self._stage) as stage:
             for item in self._frames:
                 if (last := item or last) is None or not (item or self.source.paused):
                     continue
                 while self._commands:
                     self._commands.popleft()(stage)
-                self._deliver(stage.results(*last), is_new=item is not None)
+                self._deliver(stage.process(*last), is_new=item is not None)
             self._deliver(stage.flush(), is_new=True)
 
     def _deliver(self, results: Iterable[Result], *, is_new: bool) -> None:

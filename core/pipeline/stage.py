@@ -1,169 +1,211 @@
-"""The tracking stage: frames in, results out."""
+"""The tracking stage: a source's frames go through a `Tracker`, and come out as results."""
 
+import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
+from ..detection.building import build_detector
+from ..detection.detector import BoxDetector, Detector
 from ..effects.effect import Effect
-from ..effects.puppet import Puppet
-from ..geometry.box import Box
-from ..geometry.patch import Patch
+from ..effects.renderer import Renderer
 from ..measures.head_pose import HeadPose
 from ..model.model import Model
 from ..review.corrections import Corrections
 from ..review.guide import Guide
-from ..review.recording import Recording
-from ..statistics.portrait import Portrait
-from ..statistics.synthesis import Synthesis
 from ..support.frame import Frame
-from ..tracking.choice import Choice
-from ..tracking.face import Face
-from ..tracking.reporter import Reporter
+from ..tables.tracks import Tracks
+from ..tracking.guidance import (
+    NO_GUIDANCE,
+    AtPoint,
+    Choice,
+    Guidance,
+    InBox,
+    NextToTheRight,
+    Restart,
+    Subject,
+)
 from ..tracking.result import Result, Timings
 from ..tracking.settings import Settings
-from .follower import Followed, Follower
-from .hindsight import Hindsight
+from ..tracking.tracker import Tracker
+from .backfill import Backfill
+from .background_detector import BackgroundDetector
+
+_log = logging.getLogger(__name__)
 
 
 class Stage:
-    """Follows, measures and draws the faces of one source, on one thread, which closes it.
+    """Tracks one source as the user steers it. It belongs to one thread, which closes it.
 
-    `Follower` describes `stills` and `is_paused`. With `synthesize`, each face's texture is
-    sampled and reconstructed, which does not affect the fit.
+    Parameters
+    ----------
+    guide
+        The source's corrections.
+    stills
+        Whether the frames are unrelated pictures.
+    is_paused
+        Given for a live source, which is searched in the background while this returns false.
+    detector
+        The user's own, in place of the model's.
+    synthesize
+        Whether each result gets a `rendering`.
+    backfill
+        Holds results back, and adds to them the faces that are found later.
     """
 
     def __init__(
         self,
         model: Model,
         settings: Settings,
+        guide: Guide | None = None,
         *,
         stills: bool = False,
         is_paused: Callable[[], bool] | None = None,
+        detector: BoxDetector | None = None,
         synthesize: bool = False,
-        guide: Guide | None = None,
-        hindsight: Hindsight | None = None,
+        backfill: Backfill | None = None,
     ) -> None:
-        self._follower = Follower(
-            model, settings, guide or Guide(), stills=stills, is_paused=is_paused
-        )
-        self._stills, self._synthesize, self._hindsight = stills, synthesize, hindsight
-        self._reporter = Reporter(model)
-        self._recording: Recording | None = None
+        self._model, self._settings, self._guide = model, settings, guide or Guide()
+        self._stills, self._is_paused, self._given_detector = stills, is_paused, detector
+        self._synthesize, self._backfill, self._renderer = synthesize, backfill, Renderer()
+        self._detector = self._new_detector()
+        self._tracker = Tracker(model, detector=self._detector)
+        self._tracker.configure(model, settings, self._detector)
+        self._tracks: Tracks | None = None
         self._frame: Frame | None = None
+        self._choice: Choice | None = None
+        self._chosen: Subject | None = None
         self._neutral: HeadPose | None = None
-        self._neutral_from = self._follower.guide.corrections.neutral
-        self._effect = Effect()
-        self._puppets: dict[int, Puppet] = {}
+        self._wants_neutral = False
 
     def configure(self, model: Model, settings: Settings) -> None:
-        """Change the model or the settings."""
-        if model is not self._follower.model:
-            self._effect, self._puppets = Effect(), {}
-        if not self._follower.configure(model, settings):
-            self._reporter = Reporter(model)
+        """Change the model or the settings. A model of another object ends the corrections."""
+        _log.info("Tracking with %s and %s", model.card.name, settings)
+        is_other_object = model.aam is not self._model.aam
+        is_other_size = settings.min_size != self._settings.min_size
+        if model is not self._model:
+            self._renderer = Renderer()
+        if is_other_object:
+            self._guide, self._chosen = Guide(), None
+        self._model, self._settings = model, settings
+        if is_other_object or is_other_size:
+            self._close_detector()
+            self._detector = self._new_detector()
+        self._tracker.configure(model, settings, self._detector)
 
     def use_effect(self, effect: Effect) -> None:
         """Draw the faces with an effect, until the model changes."""
-        self._effect = effect
+        self._renderer.effect = effect
 
-    def use_recording(self, recording: Recording | None, corrections: Corrections) -> None:
-        """Take the faces from a recording wherever it has them, and not from the tracker."""
-        if corrections != self._follower.guide.corrections:
-            self._follower.guide = Guide(corrections)
-            self._reset()
-        self._recording = recording
+    def use_tracks(self, tracks: Tracks | None, corrections: Corrections) -> None:
+        """Play back the frames that `tracks` cover, and track the others with these corrections."""
+        if corrections != self._guide.corrections:
+            self._guide = Guide(corrections)
+            self._tracker.reset()
+        self._tracks = tracks
 
-    def request(self, choice: Choice) -> None:
+    def choose(self, choice: Choice) -> None:
         """Carry out the user's choice in the next frame."""
-        self._follower.choice = choice
+        self._choice = choice
 
     def set_neutral(self) -> None:
         """Take the next face that is seen, and its pose, as neutral."""
-        self._neutral_from = 0
+        self._wants_neutral = True
 
-    def process(self, frame: Frame, read_seconds: float = 0.0) -> Result:
-        """Track a frame, or the same one again."""
-        follower, recording, began = self._follower, self._recording, time.perf_counter()
-        if self._stills and frame is not self._frame:
-            self._reset()
-        self._frame = frame
-        fits = recording and (recording.model, recording.settings) == (
-            follower.model,
-            follower.settings,
-        )
-        if recording and fits and recording.covers(frame.index) and not follower.is_choosing:
-            faces, attempt, state = recording.replay(frame)
-            if follower.choice is None:
-                seconds = read_seconds, 0.0, time.perf_counter() - began
-                return self._result(Followed(frame, (), attempt, state, False, seconds), faces)
-            follower.resume(frame, faces)
-        return self._result(follower.follow(frame, read_seconds))
-
-    def results(self, frame: Frame, read_seconds: float) -> Iterator[Result]:
-        """`process`; but with hindsight, a result may come with a later frame or from `flush`."""
-        if self._hindsight is None:
-            return iter([self.process(frame, read_seconds)])
-        return map(self._result, self._hindsight.add(self._follower.follow(frame, read_seconds)))
+    def process(self, frame: Frame, read_seconds: float = 0.0) -> Iterator[Result]:
+        """Take a frame, or the same one again. A backfill may hold its result back until later."""
+        result = self._tracked(frame, read_seconds)
+        if self._backfill is None:
+            return iter([self._rendered(result)])
+        return map(self._rendered, self._backfill.add(result, self._tracker.details.tracks))
 
     def flush(self) -> Iterator[Result]:
-        """The results that hindsight still holds back."""
-        return map(self._result, self._hindsight.flush() if self._hindsight else ())
+        """The results that are still held back."""
+        return map(self._rendered, self._backfill.flush() if self._backfill else ())
 
     def close(self) -> None:
-        """End the detector's thread, and release what hindsight has opened."""
-        self._follower.close()
-        if self._hindsight is not None:
-            self._hindsight.close()
+        """End the detector's thread, and release what the backfill has opened."""
+        self._close_detector()
+        if self._backfill is not None:
+            self._backfill.close()
 
-    def _reset(self) -> None:
-        self._follower.reset()
-        self._reporter = Reporter(self._follower.model)
-
-    def _result(self, followed: Followed, faces: Sequence[Face] | None = None) -> Result:
-        (frame, held, attempt, state, is_cut, seconds), follower = followed, self._follower
-        is_neutral = self._neutral_from is not None and frame.index >= self._neutral_from
-        if is_cut:
-            self._reporter.cut()
-        if faces is None:
-            faces = self._reporter.report(
-                held, frame.image, frame.timestamp, follower.settings, is_neutral
-            )
-        if is_neutral and faces:
-            self._neutral, self._neutral_from = faces[0].head, None
-        if is_excluded := follower.guide.corrections.excludes(frame.index):
-            faces, held = (), ()
-        began, texture = time.perf_counter(), follower.model.appearance.texture
-        syntheses = tuple(
-            Synthesis.of(texture, frame.image, face.points) for face in faces if self._synthesize
-        )
-        patches = self._draw(frame, faces, syntheses)  # here, so that the GUI thread only paints
+    def _tracked(self, frame: Frame, read_seconds: float) -> Result:
+        began, tracker, guidance = time.perf_counter(), self._tracker, self._guide.at(frame.index)
+        if self._stills and frame is not self._frame:
+            tracker.reset()
+        if self._stills and not guidance.hints:  # a subject is chosen in one picture alone
+            guidance = NO_GUIDANCE
+        self._frame, played = frame, self._played_back(frame)
+        if self._choice or tracker.details.is_choosing:
+            self._pass_choice_on(played)
+            guidance, played = Guidance(is_excluded=guidance.is_excluded), None
+        if played:
+            faces, state, attempts, is_cut = played.faces, played.state, played.attempts, False
+        else:
+            if self._wants_neutral:
+                tracker.set_neutral()
+            faces = tuple(tracker.update(frame.image, frame.timestamp, guidance))
+            state, _, attempts, is_cut, chosen, _ = tracker.details
+            self._chosen = Subject(frame.index, chosen) if chosen else self._chosen
+        self._wants_neutral |= guidance.is_neutral
+        if self._wants_neutral and faces:
+            self._neutral, self._wants_neutral = faces[0].head, False
+        scan = self._detector.scan_seconds if isinstance(self._detector, BackgroundDetector) else 0
         return Result(
-            frame,
-            follower.model,
-            follower.settings,
-            state,
-            tuple(faces),
-            syntheses,
-            patches,
-            not self._effect.is_plain,
-            attempt,
-            follower.subject,
-            self._neutral,
-            Timings(*(1000 * value for value in (*seconds, time.perf_counter() - began))),
-            held,
-            is_cut,
-            is_neutral,
-            is_excluded,
+            frame=frame,
+            model=self._model,
+            settings=self._settings,
+            faces=() if guidance.is_excluded else faces,
+            state=state,
+            attempts=attempts,
+            is_cut=is_cut,
+            is_excluded=guidance.is_excluded,
+            chosen=self._chosen,
+            neutral=self._neutral,
+            milliseconds=Timings(
+                1e3 * read_seconds, 1e3 * scan, 1e3 * (time.perf_counter() - began)
+            ),
         )
 
-    def _draw(
-        self, frame: Frame, faces: Sequence[Face], syntheses: Sequence[Synthesis]
-    ) -> tuple[Patch, ...]:
-        if self._effect.is_plain or not syntheses:
-            return tuple(synthesis.patch for synthesis in syntheses)
-        count = 1 if isinstance(self._effect.other, Portrait) else len(faces)
-        self._puppets = {
-            f.id: self._puppets.get(f.id) or Puppet(self._follower.model) for f in faces[:count]
-        }
-        bounds = Box(0, 0, *frame.image.shape[1::-1])
-        pairs = zip(self._puppets.values(), syntheses, strict=False)
-        return tuple(p for puppet, seen in pairs for p in puppet.draw(self._effect, seen, bounds))
+    def _played_back(self, frame: Frame) -> Result | None:
+        tracks = self._tracks
+        is_current = tracks and tracks.model is self._model and tracks.settings == self._settings
+        return (
+            tracks.replay(frame) if tracks and is_current and tracks.covers(frame.index) else None
+        )
+
+    def _pass_choice_on(self, played: Result | None) -> None:
+        """Give any new choice to the tracker, which first takes over the faces that are on show."""
+        tracker, choice, self._choice = self._tracker, self._choice, None
+        if choice and played:
+            frame, pose_of = played.frame, self._model.shape.pose_of
+            hints = (Restart(frame.index, pose_of(f.points), face=f.id) for f in played.faces)
+            tracker.reset()
+            tracker.update(frame.image, frame.timestamp, Guidance(hints=tuple(hints)))
+        match choice:
+            case InBox(box):
+                tracker.start_from(box)
+            case AtPoint(x, y):
+                tracker.choose(x, y)
+            case NextToTheRight():
+                tracker.choose_next()
+
+    def _rendered(self, result: Result) -> Result:
+        """Rendering is done here, so that the window's own thread only paints."""
+        if not self._synthesize:
+            return result
+        began, rendering = time.perf_counter(), self._renderer.render(result)
+        timings = result.milliseconds._replace(texture=1e3 * (time.perf_counter() - began))
+        return replace(result, rendering=rendering, milliseconds=timings)
+
+    def _new_detector(self) -> Detector:
+        detector = build_detector(
+            self._model, self._settings.min_size, given=self._given_detector, stills=self._stills
+        )
+        if self._is_paused is None or self._stills:
+            return detector
+        return BackgroundDetector(detector, self._is_paused)
+
+    def _close_detector(self) -> None:
+        if isinstance(self._detector, BackgroundDetector):
+            self._detector.close()

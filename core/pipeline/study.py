@@ -11,9 +11,10 @@ from ..media.images import IMAGE_SUFFIXES
 from ..media.opening import SourceSpec
 from ..outputs.csv_file import CsvOutput
 from ..outputs.events import EventsOutput
-from ..outputs.summary import Summary, is_summary, write_summary
+from ..outputs.summary import is_summary, write_summary
 from ..support.files import OverwriteGuard, files_in
 from ..support.monitor import Monitor
+from ..tables.summary import Summary
 from .batch import run_batch
 from .export import Export, ExportReport
 
@@ -22,7 +23,7 @@ SUMMARY_NAME = "summary.csv"
 
 @dataclass(frozen=True)
 class Study:
-    """The command line and the window both run these."""
+    """Several exports and their summary. The command line and the window both run a `Study`."""
 
     exports: tuple[Export, ...]
     summary: Path | None
@@ -55,7 +56,7 @@ class Study:
         return cls(tuple(exports), summary)
 
     def with_saved_corrections(self) -> Self:
-        """See `Export`."""
+        """With each export using the corrections that lie beside its video."""
         return replace(self, exports=tuple(e.with_saved_corrections() for e in self.exports))
 
     def run(self, monitor: Monitor, on_report: Callable[[Export, ExportReport], None]) -> None:

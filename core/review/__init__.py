@@ -1,1 +1,1 @@
-"""What the user has corrected in a video, and what is known of the whole of one."""
+"""What the user has corrected in a video, and the file that holds those corrections."""

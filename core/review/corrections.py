@@ -3,17 +3,18 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from ..tracking.choice import Restart, Subject
+from ..tracking.attempt import same_place
+from ..tracking.guidance import Restart, Subject
 
 
 @dataclass(frozen=True)
 class Corrections:
-    """Each change gives a new value."""
+    """Everything that the user has said about one video. Each change gives a new value."""
 
     subject: Subject | None = None
-    """Is followed through the whole source, and never gives way to another object."""
+    """The object that is followed through the whole video, and never gives way to another."""
     restarts: tuple[Restart, ...] = ()
-    """In the order of their frames."""
+    """Where the user put faces, in the order of their frames."""
     exclusions: tuple[tuple[int, int], ...] = ()
     """The first and last frame of each stretch that is left out, in order and apart."""
     neutral: int | None = None
@@ -31,17 +32,27 @@ class Corrections:
         """Whether a frame is left out."""
         return any(first <= index <= last for first, last in self.exclusions)
 
-    def restart_at(self, index: int) -> Restart | None:
-        """The restart in a frame."""
-        return next((restart for restart in self.restarts if restart.index == index), None)
+    def restarts_at(self, index: int) -> tuple[Restart, ...]:
+        """The restarts in a frame."""
+        return tuple(restart for restart in self.restarts if restart.index == index)
 
     def restarted(self, restart: Restart) -> Self:
-        """With a restart, in place of any other in its frame."""
-        others = (other for other in self.restarts if other.index != restart.index)
+        """With a restart, in place of any in its frame that is for the same face."""
+
+        def is_replaced(other: Restart) -> bool:
+            is_same_face = other.face == restart.face or same_place(other.pose, restart.pose)
+            return other.index == restart.index and is_same_face
+
+        others = (other for other in self.restarts if not is_replaced(other))
         return replace(self, restarts=tuple(sorted([*others, restart], key=lambda r: r.index)))
 
+    def following(self, subject: Subject) -> Self:
+        """With another subject. That renumbers the faces, so restarts go by their places alone."""
+        restarts = tuple(replace(restart, face=None) for restart in self.restarts)
+        return replace(self, subject=subject, restarts=restarts)
+
     def excluding(self, first: int, last: int) -> Self:
-        """With a stretch left out. Those that it touches become one with it."""
+        """With a stretch left out. Stretches that touch it are merged with it."""
         touched = [(a, b) for a, b in self.exclusions if a <= last + 1 and b >= first - 1]
         firsts, lasts = zip((first, last), *touched, strict=True)
         kept = {*self.exclusions} - {*touched} | {(min(firsts), max(lasts))}

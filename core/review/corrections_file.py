@@ -15,9 +15,10 @@ from ..support.errors import FacefitError, require
 from ..support.files import MEGABYTE, check_readable, write_text
 from ..support.limits import MAX_COORDINATE
 from ..support.typed import typed
+from ..tracking.track import SUBJECT_ID
 from .corrections import NO_CORRECTIONS, Corrections
 
-NAME, VERSION, SUFFIX = "facefit-corrections", 1, ".corrections.json"
+NAME, VERSION, SUFFIX = "facefit-corrections", 2, ".corrections.json"
 MAX_BYTES = 16 * MEGABYTE
 MAX_CORRECTIONS = 2000
 
@@ -29,7 +30,7 @@ class _Video:
 
 
 class CorrectionsFile:
-    """For a video, or a folder of frames. One thread at a time may use it."""
+    """The corrections file of a video or a folder of frames, for one thread at a time."""
 
     def __init__(self, video: Path, path: Path | None = None) -> None:
         """`path` is by default the video's own, with `SUFFIX` added."""
@@ -47,13 +48,15 @@ class CorrectionsFile:
             stored = parse_json(read_text(self.path))
             require(stored.get("format") == NAME, "not a file of corrections")
             require(
-                stored.get("version") == VERSION,
+                stored.get("version") in (1, VERSION),
                 f"its version is {stored.get('version')!r}; upgrade facefit",
             )
             video, own = typed(stored.get("video"), _Video), self._fingerprint
             cause = "has changed since" if video.name == own.name else f"is not {own.name}"
             require(video.sha256 == own.sha256, f"they were made for {video.name}, which {cause}")
             corrections = _checked(typed(stored, Corrections), model)
+            if stored["version"] == 1:
+                corrections = _from_version_1(corrections)
         except FacefitError as error:
             raise FacefitError(f"{self.path}: cannot use these corrections: {error}") from error
         self._is_foreign = False
@@ -62,7 +65,7 @@ class CorrectionsFile:
     def write(self, corrections: Corrections) -> None:
         """Replace the file atomically, or remove it if there are none.
 
-        One that `read` refused is first moved to a name of its own.
+        If `read` refused the file, it is first renamed, so that nothing in it is lost.
         """
         if self._is_foreign and self.path.exists():
             names = (self.path.with_suffix(f".refused-{number}") for number in count(1))
@@ -87,8 +90,20 @@ class CorrectionsFile:
         return _Video(self._video.name, digest.hexdigest())
 
 
+def _from_version_1(stored: Corrections) -> Corrections:
+    """Name the faces of restarts that were saved without any.
+
+    A box meant the subject, if there was one. Dragged points meant the face that they lie on.
+    """
+    restarts = (
+        replace(restart, face=SUBJECT_ID) if stored.subject and not restart.points else restart
+        for restart in stored.restarts
+    )
+    return replace(stored, restarts=tuple(restarts))
+
+
 def _checked(stored: Corrections, model: Model) -> Corrections:
-    """The same, in order, or an error if a value is out of range."""
+    """The corrections in the order of their frames, or an error if a value is out of range."""
     n_stored = len(stored.restarts) + len(stored.exclusions)
     require(n_stored <= MAX_CORRECTIONS, f"there are more than {MAX_CORRECTIONS}")
     corrections = replace(stored, restarts=(), exclusions=())
@@ -106,5 +121,6 @@ def _checked(stored: Corrections, model: Model) -> Corrections:
         n_points, wanted = len(restart.points), model.shape.n_points
         require(n_points in (0, wanted), f"they have {n_points} points, and the model has {wanted}")
         require(len(set(restart.points)) != 1, f"the points at index {restart.index} coincide")
+        require((restart.face or 0) >= 0, f"the face at index {restart.index} is out of range")
         corrections = corrections.restarted(restart)
     return corrections

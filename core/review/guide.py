@@ -1,10 +1,11 @@
-"""Where the user's corrections put a track in the frames before them."""
+"""A video's corrections as guidance for the tracker, frame by frame."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, takewhile
 
-from ..detection.building import build_detector
+from ..geometry.box import Box
 from ..geometry.pose import Pose
 from ..media.reverse import backwards
 from ..media.sources import Source, SourceKind
@@ -12,34 +13,48 @@ from ..model.model import Model
 from ..support.monitor import Monitor
 from ..tracking.attempt import FrameFitter
 from ..tracking.backwards import follow_back
-from ..tracking.choice import Restart, Subject
+from ..tracking.guidance import NO_GUIDANCE, Guidance, Restart, Subject
 from ..tracking.settings import Settings
+from ..tracking.track import SUBJECT_ID, Track
 from ..tracking.tracker import Tracker
 from .corrections import NO_CORRECTIONS, Corrections
 
 
 @dataclass(frozen=True)
 class Guide:
-    """Corrections, with the poses by frame index that following them backwards gave."""
+    """Corrections, with where following them backwards found their faces, by frame index."""
 
     corrections: Corrections = NO_CORRECTIONS
     subject_poses: Mapping[int, Pose] = field(default_factory=dict)
-    restart_poses: Mapping[int, Pose] = field(default_factory=dict)
+    restart_hints: Mapping[int, Sequence[Restart]] = field(default_factory=dict)
+    has_one_place: bool = True
+    """Whether only one face is tracked, so that every restart is about the subject."""
 
-    def steer(self, tracker: Tracker, index: int) -> int | None:
-        """Prepare a tracker for a frame. Returns the subject's id if that is known to be absent."""
-        subject, restarts = self.corrections.subject, self.corrections.restarts
-        identity = tracker.follow_subject(None) if subject else None
-        pose = subject.pose if subject and subject.index == index else self.restart_poses.get(index)
-        # From a restart on, that says where the subject is.
-        firsts = [restart.index for restart in restarts[:1]]
-        before = subject is not None and index < min([subject.index, *firsts])
-        pose = pose or (self.subject_poses.get(index) if before else None)
-        if restart := self.corrections.restart_at(index):
-            tracker.restart(restart, by_hand=True)
-        elif pose:
-            tracker.restart(Restart(index, pose), by_hand=False)
-        return identity if before and not pose else None
+    def at(self, index: int) -> Guidance:
+        """What the corrections say about one frame."""
+        corrections, subject = self.corrections, self.corrections.subject
+        if corrections == NO_CORRECTIONS:
+            return NO_GUIDANCE
+        hints, is_absent = [*self.restart_hints.get(index, ())], False
+        if subject and index == subject.index:
+            hints.append(Restart(index, subject.pose, face=SUBJECT_ID))
+        elif subject and index < subject.index and not self._overrules_subject(hints, index):
+            pose = self.subject_poses.get(index)
+            hints += [Restart(index, pose, face=SUBJECT_ID)] if pose else []
+            is_absent = pose is None
+        return Guidance(
+            restarts=corrections.restarts_at(index),
+            hints=tuple(hints),
+            has_subject=subject is not None,
+            is_subject_absent=is_absent,
+            is_neutral=index == corrections.neutral,
+            is_excluded=corrections.excludes(index),
+        )
+
+    def _overrules_subject(self, hints: Sequence[Restart], index: int) -> bool:
+        """Whether a restart says where the subject is, in this frame or from an earlier one on."""
+        earlier = takewhile(lambda restart: restart.index <= index, self.corrections.restarts)
+        return any(self.has_one_place or r.face == SUBJECT_ID for r in chain(hints, earlier))
 
     def traced(
         self,
@@ -55,36 +70,48 @@ class Guide:
             return Guide(corrections)
         if subject != self.corrections.subject:
             poses = _subject_poses(subject, source, model, settings, monitor) if subject else {}
-        restart_poses: dict[int, Pose] = {}
-        before = -1
+        hints: dict[int, list[Restart]] = defaultdict(list)
         for done, restart in enumerate(corrections.restarts):
             monitor.advance("Following the restarts back", done / len(corrections.restarts))
-            restart_poses |= _restart_poses(restart, before, source, model, settings)
-            before = restart.index
-        return Guide(corrections, poses, restart_poses)
+            rivals = (
+                other.index
+                for other in corrections.restarts[:done]
+                if other.index < restart.index and _may_share_a_face(other, restart, settings)
+            )
+            for hint in _hints(restart, max(rivals, default=-1), source, model, settings):
+                hints[hint.index].append(hint)
+        return Guide(corrections, poses, dict(hints), settings.max_faces == 1)
+
+
+def _may_share_a_face(one: Restart, other: Restart, settings: Settings) -> bool:
+    return settings.max_faces == 1 or one.face == other.face or None in (one.face, other.face)
 
 
 def _subject_poses(
     subject: Subject, source: Source, model: Model, settings: Settings, monitor: Monitor
 ) -> dict[int, Pose]:
-    """Back to the source's start. The subject may leave and return."""
-    tracker, poses = Tracker(model, detector=build_detector(model, settings.min_size)), {}
-    tracker.follow_subject(subject.pose)
+    """Track the subject back to the source's start. The subject may leave and return."""
+    tracker, poses = Tracker(model, min_size=settings.min_size), {}
+    hints: tuple[Restart, ...] = (Restart(subject.index, subject.pose, face=SUBJECT_ID),)
     for frame in backwards(source, subject.index):
         monitor.advance("Finding the chosen face", 1 - frame.index / (subject.index + 1))
-        for held in tracker.follow(frame.image, -frame.timestamp):
-            poses[frame.index] = held.attempt.fit.pose
+        tracker.update(frame.image, -frame.timestamp, Guidance(hints=hints, has_subject=True))
+        for track in tracker.details.tracks:
+            poses[frame.index] = track.pose
+        hints = ()
     return poses
 
 
-def _restart_poses(
-    restart: Restart, before: int, source: Source, model: Model, settings: Settings
-) -> dict[int, Pose]:
-    frames = takewhile(lambda frame: frame.index > before, backwards(source, restart.index))
+def _hints(
+    restart: Restart, stop: int, source: Source, model: Model, settings: Settings
+) -> Iterator[Restart]:
+    """Where a restart's face is in the frames before it, back to the one after the index `stop`."""
+    frames = takewhile(lambda frame: frame.index > stop, backwards(source, restart.index))
     if (own := next(frames, None)) is None or own.index != restart.index:
-        return {}
+        return
     found = FrameFitter.of(model, settings.method, own.image).restarted(
         restart.pose, restart.points
     )
-    earlier = follow_back(model, settings, found, chain([own], frames))
-    return {index: attempt.fit.pose for index, attempt in earlier}
+    track = Track(model, found, Box.around(found.fit.points), own.timestamp)
+    for index, _, attempt in follow_back(model, settings, track, chain([own], frames)):
+        yield Restart(index, attempt.fit.pose, face=restart.face)

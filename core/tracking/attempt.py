@@ -1,4 +1,4 @@
-"""One fit from one start, with how far it can be believed."""
+"""One fit from one start with its confidence, and the other starts to try when it is low."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -15,26 +15,12 @@ from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
 from ..model.model import Model
 from ..support.arrays import Array, Image, read_only
+from .states import CERTAIN, SURE, TrackState, next_state
 
-START_CONFIDENCE = 0.8
-"""Starts a track from a detection, or moves one to another start."""
-DOUBTFUL_START_CONFIDENCE = 0.95
-"""Starts one from a detection that the detector itself would not accept."""
-CERTAIN = 0.98
-"""No other start is tried."""
-HOLD_CONFIDENCE = 0.5
-"""Keeps a track."""
-MIN_CONFIDENCE = 0.15
-"""Below this, a fit is reported only while a tracked face passes through a blur."""
-FAR = 0.12
-"""A fit that ends this many object sizes from its start is repeated from where it ended."""
-FAR_TURN = 0.06
-"""So is one whose landmarks end this far from where they started, by turning alone."""
+FAR, FAR_TURN = 0.12, 0.06
+"""A fit is repeated from where it ended if its pose has moved this many object sizes, or if its
+landmarks have moved this many by turning to another view."""
 MAX_REPEATS = 3
-HALF_TURN = 0.7
-ROLLS = (0.5, -0.5)
-HOPELESS = 0.01
-"""A doubtful detection whose upright fits stay below this is not tried rolled."""
 RESTARTS = (
     Pose(),
     Pose(x=0.22),
@@ -44,11 +30,14 @@ RESTARTS = (
     Pose(scale=1.2, angle=0.3),
     Pose(scale=1.2, angle=-0.3),
 )
-"""Other starts around a pose, in that pose's own frame."""
+"""The starts that are tried around a pose, in that pose's own frame."""
+SAME_PLACE = 0.4
+"""Two poses are on one object if their centres are within this share of the larger one's size,
+and the smaller one has at least this share of that size."""
 
 
 class Attempt(NamedTuple):
-    """Fitting `pyramid` from `start` with `options` again gives `fit`, if a fitter did."""
+    """A fit with its confidence, and with the pixels, start and options that would repeat it."""
 
     pyramid: Pyramid
     start: Pose
@@ -56,7 +45,7 @@ class Attempt(NamedTuple):
     confidence: float
     options: FitOptions
     hidden: Array | None
-    """See `Assessment`."""
+    """`(n_points, 2)` logits: that each landmark is covered, and that it is turned away."""
 
     @property
     def travelled(self) -> float:
@@ -65,19 +54,8 @@ class Attempt(NamedTuple):
         return (abs(end.shift - start.shift) + abs(end.factor - start.factor) / 2) / start.scale
 
 
-def judged(
-    model: Model, method: str, pyramid: Pyramid, start: Pose, options: FitOptions
-) -> Attempt:
-    """Fit from `start`, and judge the result."""
-    fit = model.fitter(method).fit(pyramid, start, options)
-    fit.points.setflags(write=False)
-    fit.params.setflags(write=False)
-    confidence, hidden = model.assess(method, pyramid, fit)
-    return Attempt(pyramid, start, fit, confidence, options, hidden)
-
-
 class FrameFitter(NamedTuple):
-    """One model and method, and the pixels to fit them to."""
+    """Fits one model, by one method, to the pixels of one frame."""
 
     model: Model
     method: str
@@ -85,74 +63,71 @@ class FrameFitter(NamedTuple):
 
     @classmethod
     def of(cls, model: Model, method: str, frame: Image) -> FrameFitter:
-        """For a whole frame."""
+        """The fitter for a whole frame."""
         return cls(model, method, partial(Pyramid.around, frame))
 
-    def attempt(
-        self, start: Pose, params: Array | None = None, levels: tuple[int, ...] | None = None
-    ) -> Attempt:
-        """One fit, from the mean shape or from `params`."""
-        options = FitOptions(levels=levels, start_params=params)
-        return judged(self.model, self.method, self.pixels_around(start), start, options)
+    @property
+    def n_levels(self) -> int:
+        """How many levels the method has."""
+        return len(self.model.fitter(self.method).sizes)
+
+    def attempt(self, start: Pose, params: Array | None = None, first_level: int = 0) -> Attempt:
+        """Fit once, from the mean shape or from the shape parameters `params`."""
+        levels = tuple(range(first_level, self.n_levels)) if first_level else None
+        pyramid, options = self.pixels_around(start), FitOptions(levels=levels, start_params=params)
+        fit = self.model.fitter(self.method).fit(pyramid, start, options)
+        fit.points.setflags(write=False)
+        fit.params.setflags(write=False)
+        confidence, hidden = self.model.assess(self.method, pyramid, fit)
+        return Attempt(pyramid, start, fit, confidence, options, hidden)
 
     def view_of(self, tried: Attempt) -> Array | None:
-        """The shape for a next fit to start from: the mean, turned as this one is."""
+        """The shape parameters for the next fit to start from: the mean, turned as `tried` is."""
         shape = self.model.shape
         turns = len(shape.turns) and self.method in FAST_METHODS
         return shape.view_of(tried.fit.params) if turns else None
 
     def converge(self, start: Pose, params: Array | None = None, far: float = FAR) -> Attempt:
-        """Fit, and again from where it ends if that is `far` off, where a fit is less exact."""
+        """Fit, and fit again from the result while that lies `far` from its start.
+
+        A fit is less exact the further it has to travel.
+        """
         last = self.attempt(start, params)
         for _ in range(MAX_REPEATS):
             view = self.view_of(last)
-            turned = 0.0 if view is None else self.apart(view, last.options.start_params)
-            if last.travelled < far and turned < FAR_TURN:
+            if last.travelled < far and self._turned(view, last.options.start_params) < FAR_TURN:
                 break
-            again = self.attempt(last.fit.pose, view)
-            if again.confidence <= last.confidence - 0.1:
-                break
-            last = again
-            if last.confidence < START_CONFIDENCE:  # it would only climb onto clutter
+            last = self.attempt(last.fit.pose, view)
+            if last.confidence < SURE:  # further fits would only climb onto clutter
                 break
         return last
 
-    def apart(self, params: Array, other: Array | None) -> float:
-        """The RMS distance between the landmarks of two shapes, in object sizes."""
-        offset = params if other is None else params - other
-        return math.sqrt(offset.dot(offset) / self.model.shape.n_points)
-
     def near(self, pose: Pose, params: Array | None, confidence: float) -> Attempt | None:
-        """The first fit to reach `confidence`, from `RESTARTS` around `pose` or another view."""
+        """The first fit to reach `confidence`, from `RESTARTS` around `pose` or in another view."""
         starts = [(pose.after(restart), params) for restart in RESTARTS]
         starts += [(pose, view) for view in self._other_views(params)]
         tries = (self.converge(*start) for start in starts)
         return next((tried for tried in tries if tried.confidence >= confidence), None)
 
     def best(self, detection: Detection, far: float = FAR) -> Attempt:
-        """The most confident fit from a detection: as it is, in the other views, and rolled."""
-        _, start, params, sure = detection
-        if self.method not in FAST_METHODS and not sure:  # too slow to try on everything
+        """The most confident fit from a detection, in its own view or in another."""
+        _, start, params, is_strong = detection
+        if self.method not in FAST_METHODS and not is_strong:  # too slow to try on every weak one
             screened = self._replace(method=DEFAULT_METHOD).best(detection)
-            if screened.confidence < DOUBTFUL_START_CONFIDENCE:
+            if screened.confidence < CERTAIN:
                 return screened._replace(confidence=0.0)
             start = screened.fit.pose
         best = self.converge(start, params, far)
-        enough = START_CONFIDENCE if sure and not self.model.side_views else CERTAIN
-        if self.method in FAST_METHODS:
-            others = [(start, view) for view in self._other_views(params)]
-            rolled = [(start.after(Pose(angle=roll)), params) for roll in ROLLS]
-            for number, other in enumerate(others + rolled):
-                hopeless = not sure and number >= len(others) and best.confidence < HOPELESS
-                if best.confidence >= enough or hopeless:
-                    break
-                best = max(best, self.converge(*other), key=lambda tried: tried.confidence)
-            if not sure and best.confidence >= DOUBTFUL_START_CONFIDENCE:
-                best = self._seconded(best)
+        for view in self._other_views(params):
+            if best.confidence >= CERTAIN:
+                break
+            best = max(best, self.converge(start, view), key=lambda tried: tried.confidence)
+        if self.method in FAST_METHODS and not is_strong and best.confidence >= CERTAIN:
+            return self._cross_checked(best)
         return best
 
     def restarted(self, pose: Pose, points: Sequence[Sequence[float]] = ()) -> Attempt:
-        """The best fit from a pose that the user gave; or, as they are, the user's `points`."""
+        """The best fit from a pose that the user gave, or else the user's `points` as they are."""
         if not points:
             return self.best(Detection(Box(pose.x, pose.y, 0, 0), pose))
         fit = Fit.of(self.model.shape, read_only(np.array(points, float)))
@@ -161,26 +136,34 @@ class FrameFitter(NamedTuple):
         options = FitOptions(start_params=self.model.shape.view_of(fit.params))
         return Attempt(pyramid, pose, fit, confidence, options, hidden)
 
-    def _seconded(self, tried: Attempt) -> Attempt:
-        """The fit, doubted if the other fast method doubts it. Clutter seldom fools both."""
+    def _turned(self, view: Array | None, start: Array | None) -> float:
+        """The RMS distance between the landmarks of two views, in object sizes."""
+        if view is None:
+            return 0.0
+        offset = view if start is None else view - start
+        return math.sqrt(offset.dot(offset) / self.model.shape.n_points)
+
+    def _cross_checked(self, tried: Attempt) -> Attempt:
+        """Doubt a fit if the other fast method doubts it. Clutter seldom fools both."""
         other = self._replace(method=next(m for m in FAST_METHODS if m != self.method))
         second = other.attempt(tried.fit.pose, self.view_of(tried)).confidence
-        agreed = (tried.confidence + second) / 2 >= DOUBTFUL_START_CONFIDENCE
+        agreed = (tried.confidence + second) / 2 >= CERTAIN
         return tried if agreed else tried._replace(confidence=second)
 
     def _other_views(self, params: Array | None) -> list[Array | None]:
+        """The side views if `params` is the frontal one, and otherwise the frontal one."""
         if self.method not in FAST_METHODS:
             return []
-        sides = [read_only(HALF_TURN * view.params) for view in self.model.side_views]
-        return list(sides) if params is None else [None]
+        return [view.params for view in self.model.side_views] if params is None else [None]
 
 
-def needed_to_start(detection: Detection) -> float:
-    """The confidence that a fit from a detection must reach."""
-    return START_CONFIDENCE if detection.sure else DOUBTFUL_START_CONFIDENCE
+def confirms(found: Attempt, detection: Detection) -> bool:
+    """Whether a fit from a detection starts a track. A weak detection counts as no evidence."""
+    state = TrackState.TENTATIVE if detection.is_strong else TrackState.LOST
+    return next_state(state, found.confidence) == TrackState.HELD
 
 
 def same_place(first: Pose, second: Pose) -> bool:
     """Whether two poses can only be on the same object."""
     larger, smaller = max(first.scale, second.scale), min(first.scale, second.scale)
-    return abs(first.shift - second.shift) < 0.4 * larger and smaller > 0.4 * larger
+    return abs(first.shift - second.shift) < SAME_PLACE * larger < smaller

@@ -9,6 +9,7 @@ LEAST_CHANGE = 14.0
 SUDDEN = 3.0
 """A cut changes this many times more than the frames before it did, as a pan does not."""
 FADE = 0.7
+"""The share of the usual change that is remembered from one frame to the next."""
 
 
 @kernel

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..fitting.head_fitter import HeadFit
 from ..geometry.box import Box
 from ..measures import MEASURES
 from ..measures.gaze import Gaze
@@ -76,7 +75,8 @@ class Face:
         gaze: Gaze | None = field(init=False)
         expression: frozendict[str, float] | None = field(init=False)
         points_3d: Array | None = field(init=False)
-        head_fit: HeadFit | None = field(init=False)
+        head_weights: Array | None = field(init=False)
+        corrected: bool = field(init=False)
 
 
 def _read(name: str, face: Face) -> Any:

@@ -1,190 +1,192 @@
-"""The tracks of one video: which exist, and which have an id and one of the places."""
+"""The tracks of one video: which fit belongs to which, and which have the few places."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Sequence
 from itertools import count
+from typing import NamedTuple
 
-from ..fitting.trace import Fit
 from ..geometry.box import Box
 from ..geometry.intrinsics import Intrinsics
 from ..geometry.pose import Pose
-from .attempt import START_CONFIDENCE, Attempt, FrameFitter, same_place
-from .identity import BEHIND, NEAR, Verdict, by_priority, is_remembered, match_lost, resolve_claims
-from .scene_snapshot import SceneSnapshot
-from .track import Track, TrackState
+from ..model.model import Model
+from .appearance import SeenObject, appearance_of
+from .attempt import Attempt, FrameFitter
+from .identity import MEMORY, cheapest_first, is_bystander, match_cost
+from .states import SURE
+from .track import SUBJECT_ID, Track
 
-WATCH = 15.0
-"""Seconds for which the place where the last face was lost is still tried in every frame."""
-MAX_BYSTANDERS = 4
+JUMP = 0.1
+"""A fit this many object sizes from where it was expected may be on someone passing in front."""
 _log = logging.getLogger(__name__)
 
 
+class Candidate(NamedTuple):
+    """A fit that is on an object, but is not yet known to be on which."""
+
+    found: Attempt
+    box: Box
+    follower: Track | None = None
+    """The track that made the fit, unless it came from a detection."""
+
+
 class Roster:
-    """Adds and drops tracks as `identity` decides. At most `n_places` of them have an id."""
+    """Holds at most `n_places` tracks, in view or lost, the oldest first."""
 
-    def __init__(self, n_places: int) -> None:
-        self._n_places = n_places
-        self._tracks: dict[int, Track] = {}
-        self._keys, self._ids = count(), count()
-        self._subject_id: int | None = None
-
-    @property
-    def tracks(self) -> list[Track]:
-        """Every track, the oldest first."""
-        return list(self._tracks.values())
-
-    @property
-    def states(self) -> list[TrackState]:
-        """A snapshot of every track."""
-        return [track.state for track in self._tracks.values()]
-
-    @property
-    def shown(self) -> list[Track]:
-        """The tracks that have an id, held or lost."""
-        return [track for track in self._tracks.values() if track.state.id is not None]
+    def __init__(self, model: Model, n_places: int) -> None:
+        self.model, self.n_places = model, n_places
+        self.tracks: list[Track] = []
+        self.steady: list[Track] = []
+        """The tracks whose newest fits lie where they were expected, and so are on their own."""
+        self.has_subject = False
+        """Whether one place, and `SUBJECT_ID`, are kept for the subject."""
+        self._used_ids: set[int | None] = set()
+        """The ids of earlier frames. A track that is replaced in its first frame uses up none."""
 
     @property
     def is_full(self) -> bool:
-        """Whether every place has an object that is held."""
-        return sum([track.state.held for track in self.shown]) >= self._n_places
+        """Whether a search could find nobody who would get a place."""
+        return sum([track.in_view for track in self.tracks]) >= self._n_open_places
 
     def covers(self, pose: Pose) -> bool:
-        """Whether any track holds the object at `pose`."""
-        return any(track.state.covers(pose) for track in self._tracks.values())
+        """Whether any track is in view on the object at `pose`."""
+        return any(track.covers(pose) for track in self.tracks)
 
-    def set_places(self, n_places: int) -> None:
-        """Track more objects or fewer. Lost ones go before any that is in view."""
-        self._n_places = n_places
-        for extra in by_priority(self.states)[n_places:]:
-            del self._tracks[extra.key]
-
-    def cut(self) -> None:
-        """The video is cut before the next frame. Only those who are recognised keep their ids."""
-        for track in self._tracks.values():
-            track.cut()
-
-    def follow(self, fitter: FrameFitter, now: float, camera: Intrinsics, n_levels: int) -> None:
-        """Move every track on to a new frame; see `Track.follow`."""
-        tracks = self._tracks
-        claims = {
-            k: t.attempt for k, t in tracks.items() if t.follow(fitter, now, camera, n_levels)
+    def follow(self, fitter: FrameFitter, now: float, camera: Intrinsics) -> None:
+        """Move every track on to a new frame."""
+        self._used_ids.update([track.id for track in self.tracks])
+        self.tracks = [
+            t for t in self.tracks if t.in_view or t.is_subject or now - t.seen_at <= MEMORY
+        ]
+        surprises = {
+            track: track.surprise(track.attempt.fit.pose, now)
+            for track in self.tracks
+            if track.follow(fitter, now, camera)
         }
-        alone, bystanders = len(tracks) == 1, []
-        for key, verdict in resolve_claims(self.states, claims, now).items():
-            track, before = tracks[key], tracks[key].state
-            if verdict == Verdict.OWN:
-                if not (before.held or is_remembered(before, now)):
-                    self._identify(track, now)
-                track.accept(claims[key], now)
-                continue
-            if before.held and before.id is not None:
-                _log.debug("%.3f s: lost face %d, on %s", now, before.id, verdict.name.lower())
-            track.lose()
-            for scene in before.scenes[:1]:  # so that it is known by the time that a face is found
-                scene.untracked(BEHIND)
-            if verdict == Verdict.BYSTANDER and (
-                not before.cut or claims[key].confidence >= START_CONFIDENCE
-            ):
-                bystanders.append((claims[key], before.box))
-            watched = alone and before.id is not None and now - before.seen_at < WATCH
-            if not (watched or is_remembered(before, now)):
-                del tracks[key]
-        for found, box in bystanders:
-            if not self.covers(found.fit.pose):
-                self._add(found, box, now)
+        settled: list[Track] = []
+        candidates = []
+        for track in sorted(surprises, key=surprises.__getitem__):
+            if track.was_cut or not track.in_view or surprises[track] > JUMP:
+                candidates.append(Candidate(track.attempt, track.box, track))
+            elif not any(other.covers(track.attempt.fit.pose) for other in settled):
+                track.accept(track.attempt, now)
+                settled.append(track)
+        self.steady = settled[:]
+        if len(settled) < len(self.tracks):
+            self._assign(candidates, now, settled)
 
-    def promote_bystanders(self, now: float) -> None:
-        """Give free places to those who are followed already."""
+    def admit(self, candidates: Sequence[Candidate], now: float) -> None:
+        """Take each detected object as a lost one, or as a new one if it can have a place."""
+        self._assign(candidates, now, [track for track in self.tracks if track.in_view])
+
+    def own_track(self, pose: Pose, face: int | None) -> Track | None:
+        """The track that a correction at `pose` is for, if it names `face`.
+
+        An object that is tracked there already keeps its id, because other settings may number
+        the faces differently. Only the subject takes another track's object.
+        """
+        is_subject = self.has_subject and face == SUBJECT_ID
+        there = (track for track in self.tracks if track.covers(pose) and not is_subject)
+        named = (track for track in self.tracks if face is not None and track.id == face)
+        return next(there, None) or next(named, None)
+
+    def put(self, found: Attempt, box: Box, now: float, face: int | None = None) -> Track:
+        """Track an object that the user vouches for, in place of another if need be."""
+        pose = found.fit.pose
+        if self.has_subject and self.n_places == 1:
+            face = SUBJECT_ID
+        track = self.own_track(pose, face)
+        if track is None and face is None:
+            costs, _ = self._costs(Candidate(found, box), now)
+            track = next(
+                (t for t, _ in cheapest_first({(t, 0): c for t, c in costs.items()})), None
+            )
+        self.tracks = [t for t in self.tracks if t is track or not t.covers(pose)]
+        if track is None:
+            track = Track(self.model, found, box, now)
+            track.is_subject = self.has_subject and face == SUBJECT_ID
+            if face is not None and (track.is_subject or face not in self._used_ids):
+                track.id = face
+            self._keep(self._n_open_places - (not track.is_subject))
+            self.tracks.append(track)
+        track.accept(found, now)
+        return track
+
+    def settle(self) -> None:
+        """Drop the tracks that have no place, and give each new one the lowest free id."""
+        self._keep(self._n_open_places)
         for track in self.tracks:
-            if track.state.id is None and self._has_room(now):
-                self._identify(track, now)
-                self._drop_cut_off()
+            if track.id is None:
+                taken = self._used_ids | {other.id for other in self.tracks}
+                track.id = next(n for n in count(self.has_subject) if n not in taken)
+                _log.debug("%.3f s: found face %d at %s", track.seen_at, track.id, track.pose)
 
-    def admit(self, found: Attempt, box: Box, now: float) -> None:
-        """Take a detected object as a lost one, a new one, or a bystander."""
-        match = match_lost(found, self.states, now, has_room=self._has_room(now))
-        if match is None:
-            return
-        if match.same is not None:
-            self._tracks[match.same].accept(found, now, box)
-            return
-        if match.replaces is not None:
-            del self._tracks[match.replaces]
-        if self._has_room(now):
-            self._identify(self._add(found, box, now), now)
-            self._drop_cut_off()
-        elif len(self._tracks) < self._n_places + MAX_BYSTANDERS:
-            self._add(found, box, now)
+    @property
+    def _n_open_places(self) -> int:
+        """The places, less one that waits for a subject who has not been seen yet."""
+        is_waiting = self.has_subject and not any(track.is_subject for track in self.tracks)
+        return self.n_places - is_waiting
 
-    def put_first(self, found: Attempt, box: Box, now: float) -> None:
-        """Track the object that the user chose, in place of another if need be."""
-        if not any(track.state.covers(found.fit.pose) for track in self.shown):
-            kept = by_priority(self.states)[: self._n_places - 1]
-            self._tracks = {state.key: self._tracks[state.key] for state in kept}
-            self._identify(self._add(found, box, now), now)
+    def _assign(self, candidates: Sequence[Candidate], now: float, settled: list[Track]) -> None:
+        """Give the candidates to the tracks that are not `settled`, and lose the others."""
 
-    def reserve_for_subject(self) -> int:
-        """Keep a place and an id for one object, for good. Returns the id."""
-        if self._subject_id is None:
-            self._subject_id = next(self._ids)
-        return self._subject_id
+        def is_free(found: Attempt) -> bool:
+            return not any(track.covers(found.fit.pose) for track in settled)
 
-    def own_track(self, pose: Pose) -> Track | None:
-        """The track that a restart at `pose` is for: the subject's, or else one that is there."""
-        if self._subject_id is not None:
-            return next((track for track in self.tracks if track.state.is_subject), None)
-        return next((track for track in self.shown if same_place(track.state.pose, pose)), None)
-
-    def restart(self, found: Attempt, box: Box, now: float) -> int | None:
-        """Take a fit that the user vouches for, whichever track had that object. Returns its id."""
-        own = self.own_track(found.fit.pose)
-        if own is None and self._subject_id is None:
-            match = match_lost(found, self.states, now, has_room=self._has_room(now))
-            own = None if match is None or match.same is None else self._tracks[match.same]
+        candidates = [candidate for candidate in candidates if is_free(candidate.found)]
+        judged = [self._costs(candidate, now) for candidate in candidates]
+        costs = {(t, n): cost for n, (own, _) in enumerate(judged) for t, cost in own.items()}
+        for track, number in cheapest_first(costs):
+            if is_free(found := candidates[number].found):
+                track.accept(found, now)
+                track.box = candidates[number].box
+                settled.append(track)
         for track in self.tracks:
-            if track is not own and same_place(track.state.pose, found.fit.pose):
-                del self._tracks[track.state.key]
-        if own is not None:
-            own.accept(found, now)
-            return own.state.id
-        if self._subject_id is None:
-            self.put_first(found, box, now)
-        else:
-            self._add(found, box, now, is_subject=True).identify(self._subject_id)
-        return self.tracks[-1].state.id
+            if track.in_view and track not in settled:
+                _log.debug("%.3f s: lost face %s", now, track.id)
+                track.lose()
+        for (found, box, _), (_, stood_by) in zip(candidates, judged, strict=True):
+            is_new = stood_by is not None and found.confidence >= SURE and is_free(found)
+            if is_new and self._has_room(for_bystander=bool(stood_by)):
+                settled.append(Track(self.model, found, box, now))
+                self.tracks.append(settled[-1])
 
-    def remember(self, snapshot: Callable[[Mapping[int, Fit]], SceneSnapshot], now: float) -> bool:
-        """Take a snapshot of the scene if everyone is clearly seen, and say whether they are."""
-        # The others need not wait for a subject who is away, or for anyone lost in a cut.
-        shown = [t for t in self.shown if t.state.held or not (t.state.is_subject or t.state.cut)]
-        if not shown or not all(
-            track.state.held and track.attempt.confidence >= START_CONFIDENCE for track in shown
-        ):
-            return False
-        scene = snapshot({track.state.key: track.attempt.fit for track in shown})
-        for track in shown:
-            track.remember(scene)
-        # A bystander is followed only while they could be mistaken for someone.
-        for state in self.states:
-            if state.id is None and all(t.state.surprise(state.pose, now) >= NEAR for t in shown):
-                del self._tracks[state.key]
-        return True
+    def _costs(self, candidate: Candidate, now: float) -> tuple[dict[Track, float], bool | None]:
+        """What a candidate costs each track that may own it, and whether it is a bystander.
 
-    def _add(self, found: Attempt, box: Box, now: float, *, is_subject: bool = False) -> Track:
-        key = next(self._keys)
-        self._tracks[key] = Track(key, found, box, now, is_subject=is_subject)
-        return self._tracks[key]
+        While that is not known, it is `None`, and there are no costs.
+        """
+        found, _, follower = candidate
+        owners = [
+            track
+            for track in self.tracks
+            if track is follower or (not track.in_view and found.confidence >= SURE)
+        ]
+        if not owners:
+            return {}, False
+        seen = SeenObject(found.fit.pose, appearance_of(self.model, found))
+        has_room = self._has_room(for_bystander=True)
+        stood_by = {track: is_bystander(track, seen, now) for track in owners}
+        if None in stood_by.values():
+            return {}, None
+        costs = {
+            track: match_cost(track, seen, now, has_room=has_room)
+            for track in owners
+            if not stood_by[track]
+        }
+        return costs, len(costs) < len(owners)
 
-    def _identify(self, track: Track, now: float) -> None:
-        track.identify(next(self._ids))
-        _log.debug("%.3f s: found face %s at %s", now, track.state.id, track.attempt.fit.pose)
+    def _has_room(self, *, for_bystander: bool) -> bool:
+        """A lost track keeps its place against a bystander, but not against a newcomer."""
+        taken = (
+            t.in_view or t.is_subject or (for_bystander and not t.was_cut) for t in self.tracks
+        )
+        return sum(taken) < self._n_open_places
 
-    def _drop_cut_off(self) -> None:
-        """Those who were lost in a cut are waited for only while there are places to spare."""
-        for extra in by_priority(self.states)[self._n_places :]:
-            if extra.cut and not extra.held:
-                del self._tracks[extra.key]
-
-    def _has_room(self, now: float) -> bool:
-        taken = {s.id for s in self.states if is_remembered(s, now) and (s.held or not s.cut)}
-        return len((taken | {self._subject_id}) - {None}) < self._n_places
+    def _keep(self, n_tracks: int) -> None:
+        """Drop all but so many tracks: first lost ones, then doubtful ones, then the newest."""
+        if len(self.tracks) > n_tracks:
+            kept = sorted(
+                self.tracks,
+                key=lambda t: (not t.is_subject, t.state.value, t.was_cut, -t.seen_at),
+            )[:n_tracks]
+            self.tracks = [track for track in self.tracks if track in kept]

@@ -8,9 +8,13 @@ from ..geometry.intrinsics import Intrinsics
 from ..model.model import Model
 from ..support.arrays import Image
 from ..support.errors import require
-from .attempt import DOUBTFUL_START_CONFIDENCE, MIN_CONFIDENCE, Attempt, FrameFitter, same_place
+from .attempt import Attempt, FrameFitter, confirms, same_place
 from .settings import DEFAULTS
 from .track import in_frame
+
+PLAUSIBLE = 0.15
+"""The least confidence of a fit to a photograph from a strong detection. It is lower than a track
+needs, because a photograph has no next frame in which to try again."""
 
 
 def fit_picture(model: Model, method: str, image: Image, detector: Detector) -> list[Attempt]:
@@ -23,8 +27,8 @@ def fit_picture(model: Model, method: str, image: Image, detector: Detector) -> 
             if any(same_place(detection.start, other.fit.pose) for other in found):
                 continue
             tried = fit_detection(model, method, image, detection)
-            believed = tried.confidence >= (
-                MIN_CONFIDENCE if detection.sure else DOUBTFUL_START_CONFIDENCE
+            believed = confirms(tried, detection) or (
+                detection.is_strong and tried.confidence >= PLAUSIBLE
             )
             new = not any(same_place(tried.fit.pose, other.fit.pose) for other in found)
             if believed and new and in_frame(tried.fit.pose, camera):
@@ -37,9 +41,9 @@ def fit_picture(model: Model, method: str, image: Image, detector: Detector) -> 
 
 
 def fit_detection(model: Model, method: str, image: Image, detection: Detection) -> Attempt:
-    """The fit from a detection, believable or not. A sure one is near enough to fit from once."""
+    """The fit from a detection, believable or not. A strong one is near enough to fit from once."""
     fitter = FrameFitter.of(model, method, image)
-    return fitter.best(detection, math.inf) if detection.sure else fitter.best(detection)
+    return fitter.best(detection, math.inf) if detection.is_strong else fitter.best(detection)
 
 
 def fit_box(model: Model, method: str, image: Image, box: Box) -> Attempt:

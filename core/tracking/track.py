@@ -1,42 +1,35 @@
-"""One object followed from frame to frame: where to start its next fit, and whether it is held."""
+"""One object followed from frame to frame: its state, its motion, and what is reported of it."""
 
 import math
-from typing import NamedTuple
+from copy import copy, deepcopy
+from typing import Self
 
+from ..fitting.methods import FAST_METHODS
 from ..geometry.box import Box
 from ..geometry.intrinsics import Intrinsics
 from ..geometry.pose import Pose
-from ..support.arrays import Array
-from .attempt import (
-    HOLD_CONFIDENCE,
-    MIN_CONFIDENCE,
-    RESTARTS,
-    START_CONFIDENCE,
-    Attempt,
-    FrameFitter,
-    same_place,
-)
-from .scene_snapshot import SceneSnapshot
+from ..measures import measures_of
+from ..measures.measure import Observation, Readings
+from ..model.model import Model
+from ..support.arrays import Array, Image
+from .appearance import Memory
+from .attempt import Attempt, FrameFitter, same_place
+from .face import Face
+from .settings import Settings
+from .smoothing import Smoother
+from .states import LIKELY, SURE, TrackState, next_state
 
-RECOVER_CONFIDENCE = 0.92
-"""Brings a lost track back by itself. It is high because this is tried in every frame, on whatever
-the face has left behind."""
-RETRY_CONFIDENCE = 0.7
-"""Below this, other starts are tried too."""
-DIP_SECONDS = 1.0
-DIP_REACH = 0.3
-"""A low confidence keeps a track for a moment, if the fit stays within this many object sizes of
-where it was expected. A passing hand does that; a cut to another scene does not."""
-BLUR_CONFIDENCE, BLUR_SECONDS = 0.02, 0.3
-"""A small face that moves fast is blurred almost beyond belief for a few frames."""
-STEADY = 0.02
-"""Slower than this many object sizes a frame, movement is noise and is not extrapolated."""
+DOUBT_SECONDS, DOUBT_REACH = 0.5, 0.3
+"""A track is doubtful for at most this long, and only while its fit is within this many object
+sizes of where it was expected. A passing hand keeps it there; a cut to another scene does not."""
 MAX_GAP = 0.25
-"""Seconds between frames beyond which movement is not extrapolated."""
+"""Seconds between two frames beyond which motion is not extrapolated."""
+CALM = (0.03, 0.015)
+"""After a fit that travelled less than the first of these, in object sizes, the next fit skips the
+coarsest level. After one that travelled less than the second, it skips the two coarsest."""
 MIN_PIXELS = 12.0
-CALM = ((0.03, 0.055), (0.015, 0.04))
-"""A fit that ended within so many object sizes of its start, and within so many of the mean shape
-in its view, has no use for the coarsest level in the next frame; or for the two coarsest."""
+SUBJECT_ID = 0
+"""The id of the subject: the one object that the user chose to follow through a whole video."""
 
 
 def distance(pose: Pose, expected: Pose) -> float:
@@ -46,166 +39,149 @@ def distance(pose: Pose, expected: Pose) -> float:
 
 
 def in_frame(pose: Pose, camera: Intrinsics) -> bool:
-    """Whether enough of an object at `pose` would show to be believed."""
+    """Whether an object at `pose` has a believable size, and shows enough of itself."""
     slack = 0.15 * pose.scale
     inside = -slack < pose.x < camera.width + slack and -slack < pose.y < camera.height + slack
     return inside and MIN_PIXELS < pose.scale < 2 * max(camera.width, camera.height)
 
 
-class TrackState(NamedTuple):
-    """A track at one instant."""
-
-    key: int
-    """Never changes, and is never shown."""
-    id: int | None
-    """`None` for a bystander, who is followed but not reported."""
-    is_subject: bool
-    """Whether it is the one object that the user chose to follow, and never gives way."""
-    held: bool
-    pose: Pose
-    seen_at: float
-    """`pose` and this are where and when it was last held."""
-    velocity: complex
-    """Pixels a second."""
-    box: Box
-    scenes: tuple[SceneSnapshot, ...]
-    """The newest frame in which it was clearly seen; for the subject, the oldest too."""
-    cut: bool = False
-    """Whether the video has been cut since it was last held, so that its place says nothing."""
-
-    def expected(self, now: float) -> Pose:
-        """Where the object should be."""
-        pose, seconds = self.pose, now - self.seen_at
-        move = self.velocity * seconds
-        if not 0 < seconds < MAX_GAP or abs(move) < STEADY * pose.scale:
-            return pose
-        return Pose(pose.x + 0.7 * move.real, pose.y + 0.7 * move.imag, pose.scale, pose.angle)
-
-    def surprise(self, pose: Pose, now: float) -> float:
-        """How far `pose` is from what is expected, in object sizes."""
-        return distance(pose, self.expected(now))
-
-    def covers(self, pose: Pose) -> bool:
-        """Whether this track holds the object at `pose`."""
-        return self.held and same_place(self.pose, pose)
-
-    def moved_to(self, pose: Pose, now: float) -> TrackState:
-        """The state once the object is held at `pose`."""
-        seconds = now - self.seen_at
-        continuous = self.held and not self.cut and 0 < seconds < MAX_GAP
-        velocity = (pose.shift - self.pose.shift) / seconds if continuous else 0j
-        return TrackState(*self[:3], True, pose, now, velocity, self.box, self.scenes)
-
-
 class Track:
-    """Follows one object. Only its own methods change it; others read `state` and `attempt`."""
+    """Follows, smooths and measures one object.
 
-    def __init__(
-        self,
-        key: int,
-        found: Attempt,
-        box: Box,
-        now: float,
-        *,
-        is_subject: bool = False,
-    ) -> None:
-        self._attempt = found
-        self._state = TrackState(key, None, is_subject, True, found.fit.pose, now, 0j, box, ())
-        self._sure_at, self._n_searches = now, 0
+    Attributes
+    ----------
+    id
+        `None` until the end of the track's first frame.
+    attempt
+        The best fit in the newest frame, even if that fit lost the object.
+    pose, seen_at
+        Where the object was last in view, and the timestamp of that frame.
+    box
+        The box that the track started from.
+    is_subject
+        Whether the user chose to follow this object, so that no other may take its place.
+    was_cut
+        Whether the video has been cut since `seen_at`, so that `pose` says nothing.
+    memory
+        How the object has looked, by which it is recognised.
+    """
+
+    def __init__(self, model: Model, found: Attempt, box: Box, now: float) -> None:
+        self.id: int | None = None
+        self.state, self.attempt, self.box = TrackState.HELD, found, box
+        self.pose, self.seen_at = found.fit.pose, now
+        self.is_subject = self.was_cut = False
+        self.memory = Memory(model, found)
+        self.measures = measures_of(model)
+        self._smoother = Smoother(model.shape, model.scheme)
+        self._held_at, self._velocity = now, 0j
         self._view: Array | None = None
 
     @property
-    def state(self) -> TrackState:
-        """The track as it stands."""
-        return self._state
+    def in_view(self) -> bool:
+        """Whether the track is held or doubtful, and so is reported."""
+        return self.state is not TrackState.LOST
 
-    @property
-    def attempt(self) -> Attempt:
-        """The best fit in the newest frame, held or not."""
-        return self._attempt
+    def expected(self, now: float) -> Pose:
+        """Where the object should be at a timestamp, if it has kept its velocity."""
+        pose, seconds = self.pose, now - self.seen_at
+        move = self._velocity * seconds
+        if not 0 < seconds < MAX_GAP:
+            return pose
+        return Pose(pose.x + move.real, pose.y + move.imag, pose.scale, pose.angle)
 
-    def follow(
-        self, fitter: FrameFitter, now: float, camera: Intrinsics, n_levels: int = 0
-    ) -> bool:
-        """Look for the object in a new frame, and say whether `attempt` is on one.
+    def surprise(self, pose: Pose, now: float) -> float:
+        """How far `pose` is from where the object is expected, in object sizes."""
+        return distance(pose, self.expected(now))
 
-        If it is calm, it may skip some of the fitter's `n_levels`.
+    def covers(self, pose: Pose) -> bool:
+        """Whether this track is in view, on the object at `pose`."""
+        return self.in_view and same_place(self.pose, pose)
+
+    def follow(self, fitter: FrameFitter, now: float, camera: Intrinsics) -> bool:
+        """Fit a new frame into `attempt`, and say whether that fit is on an object.
+
+        The caller decides whose object it is, and then calls `accept` or `lose`.
         """
-        state = self._state
-        start = state.expected(now)
-        view = self._view = fitter.view_of(self._attempt) if state.held else self._view
-        skipped = self._calmness(fitter) if n_levels > len(CALM) + 1 else 0
-        best = fitter.attempt(start, view, tuple(range(skipped, n_levels))) if skipped else None
-        if best is None or best.confidence < START_CONFIDENCE:
-            best = fitter.converge(start, view)
-        elif best.travelled > 2 * CALM[skipped - 1][0]:
+        if self.in_view:
+            self._view = fitter.view_of(self.attempt)
+        start, skipped = self.expected(now), self._levels_to_skip(fitter)
+        best = fitter.attempt(start, self._view, skipped) if skipped else None
+        if best is None or best.confidence < SURE:
+            best = fitter.converge(start, self._view)
+        elif best.travelled > 2 * CALM[skipped - 1]:
             best = fitter.converge(best.fit.pose, fitter.view_of(best))
-        if best.confidence < (RETRY_CONFIDENCE if state.held else RECOVER_CONFIDENCE):
-            best = self._retry(fitter) or best
-        self._attempt = best
-        return self._believes(best, now) and in_frame(best.fit.pose, camera)
+        if self.in_view and best.confidence < LIKELY:
+            best = fitter.near(self.pose, self._view, SURE) or best
+        self.attempt, state = best, next_state(self.state, best.confidence)
+        if state is TrackState.DOUBTFUL and (
+            now - self._held_at > DOUBT_SECONDS or self.surprise(best.fit.pose, now) > DOUBT_REACH
+        ):
+            return False
+        return state is not TrackState.LOST and in_frame(best.fit.pose, camera)
 
-    def accept(self, found: Attempt, now: float, box: Box | None = None) -> None:
-        """Take a fit as the object's place in this frame, with the `box` that led to it."""
-        self._attempt, self._state = found, self._state.moved_to(found.fit.pose, now)
-        if box is not None:
-            self._state = self._state._replace(box=box)
+    def accept(self, found: Attempt, now: float) -> None:
+        """Take a fit as the object's place in this frame."""
+        pose, seconds = found.fit.pose, now - self.seen_at
+        is_continuous = self.in_view and not self.was_cut and 0 < seconds < MAX_GAP
+        self._velocity = (pose.shift - self.pose.shift) / seconds if is_continuous else 0j
+        self.attempt, self.pose, self.seen_at, self.was_cut = found, pose, now, False
+        if found.confidence >= LIKELY:
+            self.state, self._held_at = TrackState.HELD, now
+        else:
+            self.state = TrackState.DOUBTFUL
 
     def lose(self) -> None:
-        """The object is not in this frame."""
-        self._state = self._state._replace(held=False)
+        """Note that the object is not in this frame."""
+        self.state = TrackState.LOST
 
     def cut(self) -> None:
-        """The video is cut before the next frame."""
-        self._state = self._state._replace(cut=True, velocity=0j)
-
-    def identify(self, identity: int) -> None:
-        """Report the object under a new id, with nothing carried over from another."""
-        self._state = self._state._replace(id=identity)
-
-    def remember(self, scene: SceneSnapshot) -> None:
-        """Keep a frame in which the object is clearly seen."""
-        oldest = self._state.scenes[-1:] if self._state.is_subject else ()
-        self._state = self._state._replace(scenes=(scene, *oldest))
+        """Note that the video is cut before the next frame."""
+        self.was_cut, self._velocity = True, 0j
+        self._smoother.restart()
 
     def shift_clock(self, seconds: float) -> None:
-        """Carry on under a clock that has jumped."""
-        self._state = self._state._replace(seen_at=self._state.seen_at + seconds)
+        """Carry on after the timestamps have jumped by `seconds`."""
+        self.seen_at += seconds
+        self._held_at += seconds
 
     def resize(self, old: Intrinsics, new: Intrinsics) -> None:
         """Carry on in frames of another size."""
-        pose, zoom = self._state.pose, new.height / old.height
+        pose, zoom = self.pose, new.height / old.height
         x = (pose.x - old.width / 2) * zoom + new.width / 2
-        resized = Pose(x, pose.y * zoom, pose.scale * zoom, pose.angle)
-        self._state = self._state._replace(pose=resized)
+        self.pose = Pose(x, pose.y * zoom, pose.scale * zoom, pose.angle)
 
-    def _retry(self, fitter: FrameFitter) -> Attempt | None:
-        self._n_searches += 1
-        if self._state.held:
-            return fitter.near(self._state.pose, self._view, START_CONFIDENCE)
-        # A lost track is looked for in every frame, so it tries one other start at a time.
-        restart = RESTARTS[self._n_searches % len(RESTARTS)]
-        tried = fitter.converge(
-            self._state.pose.after(restart), self._view if self._n_searches % 2 else None
+    def reversed(self) -> Self:
+        """A copy to follow into earlier frames, with what this track knows of the person."""
+        track = copy(self)
+        track.measures = [copy(measure) for measure in self.measures]
+        track._smoother, track._velocity = deepcopy(self._smoother), -self._velocity
+        return track
+
+    def report(
+        self,
+        frame: Image,
+        now: float,
+        settings: Settings,
+        *,
+        is_neutral: bool = False,
+        is_corrected: bool = False,
+    ) -> Face:
+        """Smooth and measure the accepted fit. Call this at most once for each frame."""
+        pyramid, _, fit, confidence, _, hidden = self.attempt
+        if is_corrected:
+            self._smoother.restart()
+        points = self._smoother.update(fit, now, settings.smoothing)
+        camera = Intrinsics(frame.shape[1], frame.shape[0], settings.field_of_view)
+        seen = Observation(
+            frame, points, now, camera, fit.pose, hidden, pyramid, is_neutral, is_corrected, {}
         )
-        return tried if tried.confidence >= START_CONFIDENCE else None
+        return Face(self.id or 0, points, confidence, self.box, Readings.taken(self.measures, seen))
 
-    def _calmness(self, fitter: FrameFitter) -> int:
-        """How many of the coarsest levels the next fit can skip."""
-        last = self._attempt
-        if not self._state.held or self._state.cut or last.confidence < START_CONFIDENCE:
+    def _levels_to_skip(self, fitter: FrameFitter) -> int:
+        last = self.attempt
+        is_calm = self.in_view and not self.was_cut and last.confidence >= SURE
+        if not is_calm or fitter.method not in FAST_METHODS or fitter.n_levels <= len(CALM) + 1:
             return 0
-        travelled, departure = last.travelled, fitter.apart(last.fit.params, self._view)
-        return sum([travelled < far and departure < odd for far, odd in CALM])
-
-    def _believes(self, tried: Attempt, now: float) -> bool:
-        if not self._state.held:
-            just_lost = now - self._state.seen_at < BLUR_SECONDS and not self._state.cut
-            return tried.confidence >= (START_CONFIDENCE if just_lost else RECOVER_CONFIDENCE)
-        if tried.confidence >= HOLD_CONFIDENCE:
-            self._sure_at = now
-            return True
-        dip = abs(now - self._sure_at)
-        least = BLUR_CONFIDENCE if dip < BLUR_SECONDS else MIN_CONFIDENCE
-        near = self._state.surprise(tried.fit.pose, now) < DIP_REACH
-        return tried.confidence >= least and dip < DIP_SECONDS and near
+        travelled = last.travelled
+        return sum([travelled < most for most in CALM])

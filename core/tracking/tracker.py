@@ -1,14 +1,16 @@
-"""Faces followed through a video. This joins the detector, the tracks and the user's choice."""
+"""Faces followed through a video. The window, the command line and scripts all call this."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from functools import partial
 from numbers import Real
+from typing import NamedTuple
 
 from ..detection.building import build_detector
 from ..detection.detector import BoxDetector, Detection, Detector
-from ..fitting.methods import DEFAULT_METHOD, FAST_METHODS
+from ..detection.search import PERIOD
+from ..fitting.methods import DEFAULT_METHOD
 from ..geometry.box import Box
 from ..geometry.intrinsics import Intrinsics
 from ..geometry.pose import Pose
@@ -16,25 +18,29 @@ from ..model.model import Model
 from ..support.arrays import Image
 from ..support.errors import require
 from ..support.frame import checked_image
-from .attempt import HOLD_CONFIDENCE, Attempt, FrameFitter, needed_to_start, same_place
-from .choice import AtPoint, Choice, InBox, NextToTheRight, Restart, pick
+from .appearance import SceneSnapshot, appearance_of
+from .attempt import Attempt, FrameFitter, confirms, same_place
 from .cuts import CutWatch
 from .face import Face
-from .identity import is_remembered
-from .reporter import Held, Reporter
-from .roster import Roster
-from .scene_snapshot import SceneSnapshot
+from .guidance import (
+    NO_GUIDANCE,
+    AtPoint,
+    Choice,
+    Guidance,
+    InBox,
+    NextToTheRight,
+    Restart,
+    pick,
+)
+from .identity import RECOGNISED
+from .roster import JUMP, Candidate, Roster
 from .settings import DEFAULTS, Settings
+from .states import LIKELY, SURE
 from .stills import fit_picture
-from .track import distance, in_frame
+from .track import Track, distance, in_frame
 
-SCAN_PERIOD = 0.19
-"""Seconds between looks for one more face, while all known ones are held."""
 EAGER_SECONDS = 1.0
 """A face that was lost less than this long ago is searched for in every frame."""
-SNAPSHOT_PERIOD = 0.25
-NEAR_ENOUGH = 0.15
-"""Object sizes."""
 
 
 class State(StrEnum):
@@ -43,6 +49,22 @@ class State(StrEnum):
     SEARCHING = "searching"
     TRACKING = "tracking"
     LOST = "lost"
+
+
+class Details(NamedTuple):
+    """What a tracker knows of its newest frame, beyond the faces that it returned."""
+
+    state: State = State.SEARCHING
+    tracks: tuple[Track, ...] = ()
+    """The track of each face. They change with the next frame."""
+    attempts: tuple[Attempt, ...] = ()
+    """The fit of each face. With no face, the fit that lost one, if there is such a fit."""
+    is_cut: bool = False
+    """Whether the frame seems not to go on from the one before."""
+    chosen: Pose | None = None
+    """Where the chosen object is, if the user's choice was carried out in this frame."""
+    is_choosing: bool = False
+    """Whether a choice still waits for a search in the background."""
 
 
 class Tracker:
@@ -63,6 +85,9 @@ class Tracker:
     field_of_view
         The camera's degrees across the frame's longer side, from 5 to 170. It affects only the
         measures in three dimensions.
+    min_size
+        The smallest face to find, from 0.01 to 1 of the frame's height. A `detector` that you give
+        decides this itself.
     detector
         Anything whose `detect(frame)` returns `(x, y, width, height)` boxes in pixels, framed as
         the model's own detector frames an object. It then serves every search. To tell
@@ -88,41 +113,36 @@ class Tracker:
         smoothing: float = DEFAULTS.smoothing,
         *,
         field_of_view: float = DEFAULTS.field_of_view,
+        min_size: float = DEFAULTS.min_size,
         detector: BoxDetector | Detector | None = None,
     ) -> None:
         require(isinstance(model, Model), "a tracker needs a model; get one from load_model()")
-        self.model = model
-        self._settings = Settings(method, max_faces, smoothing, field_of_view)
+        self._model = model
+        self._settings = Settings(method, max_faces, smoothing, field_of_view, min_size)
+        self._detector = build_detector(model, min_size, given=detector)
         self._camera = Intrinsics(0, 0, field_of_view)
         self.reset()
-        if not isinstance(detector, Detector):
-            require(
-                detector is None or hasattr(detector, "detect"),
-                "a detector needs a method detect(frame)",
-            )
-            detector = build_detector(model, boxes=detector)
-        self.configure(self._settings, detector)
 
-    def configure(self, settings: Settings, detector: Detector) -> None:
-        """Use other settings, and the detector that goes with them, without losing the tracks."""
-        self._settings, self._detector = settings, detector
-        self._camera = self._camera._replace(field_of_view=settings.field_of_view)
-        self._roster.set_places(settings.max_faces)
-        is_fast = settings.method in FAST_METHODS
-        self._n_levels = len(self.model.fitter(settings.method).sizes) if is_fast else 0
+    def configure(self, model: Model, settings: Settings, detector: Detector) -> None:
+        """Use another model, settings and detector from the next frame on.
+
+        The tracks are kept, unless the model is one of another object.
+        """
+        is_same_object = model.aam is self._model.aam
+        self._model, self._settings, self._detector = model, settings, detector
+        self._roster.model, self._roster.n_places = model, settings.max_faces
+        if not is_same_object:
+            self.reset()
 
     def reset(self) -> None:
         """Forget every face, as for another video. Ids count from 0 again."""
-        self._roster = Roster(self._settings.max_faces)
-        self._reporter = Reporter(self.model)
-        self._time = self._scanned_at = self._snapshot_at = -math.inf
-        self._cuts = CutWatch()
+        self.details = Details()
+        self._roster, self._cuts = Roster(self._model, self._settings.max_faces), CutWatch()
+        self._time = self._searched_at = self._remembered_at = -math.inf
         self._choice: Choice | None = None
-        self._candidates: Callable[[], list[Detection] | None] | None = None
-        self._restart: tuple[Restart, bool] | None = None
-        self._is_cut = False
-        self._chosen: Pose | None = None
-        self._is_neutral = False
+        self._choosable: Callable[[], list[Detection] | None] | None = None
+        self._wants_neutral = False
+        self._neutral_tracks: list[Track] = []
 
     def start_from(self, box: Box) -> None:
         """In the next frame, track the object that `box` fits tightly around.
@@ -137,74 +157,31 @@ class Tracker:
         FacefitError
             If the box is less than a pixel wide or high.
         """
-        self.request(InBox(Box(*box)))
+        self._choice, self._choosable = InBox(Box(*box)), None
 
     def choose(self, x: float, y: float) -> None:
         """In the next frame, track the face at this pixel, in place of another if need be."""
-        self.request(AtPoint(x, y))
+        self._choice, self._choosable = AtPoint(x, y), None
 
     def choose_next(self) -> None:
         """In the next frame, track the next face to the right, or else the leftmost."""
-        self.request(NextToTheRight())
+        self._choice, self._choosable = NextToTheRight(), None
 
     def set_neutral(self) -> None:
         """Take the faces of the next frame that has any as being at rest: every expression is 0.
 
-        That holds for as long as each keeps its id.
+        That holds for each of those people, also after an absence if they are recognised.
         """
-        self._is_neutral = True
-
-    def request(self, choice: Choice) -> None:
-        """Carry out a choice in the next frame. `chosen` then says what came of it."""
-        self._choice, self._candidates = choice, None
-
-    @property
-    def is_choosing(self) -> bool:
-        """Whether a choice still waits, for a frame or for a search in the background."""
-        return self._choice is not None
-
-    def follow_subject(self, pose: Pose | None) -> int:
-        """Keep one place, for good, for one object, which is at `pose` in the next frame.
-
-        With no pose, the tracker decides where it is. Returns the id that it is reported under.
-        """
-        if pose is not None:
-            self.restart(Restart(0, pose), by_hand=False)
-        return self._roster.reserve_for_subject()
-
-    def restart(self, restart: Restart, *, by_hand: bool) -> None:
-        """In the next frame, put the subject, or else the first face, where `restart` says.
-
-        Unless that is `by_hand`, a track that is near enough already is left alone.
-        """
-        self._restart = restart, by_hand
-
-    @property
-    def is_cut(self) -> bool:
-        """Whether the newest frame seems not to go on from the one before."""
-        return self._is_cut
+        self._wants_neutral = True
 
     @property
     def state(self) -> State:
         """`"tracking"` if any face is held, `"lost"` for three seconds after, or `"searching"`."""
-        known = [state for state in self._roster.states if is_remembered(state, self._time)]
-        if any(state.held for state in known):
-            return State.TRACKING
-        return State.LOST if known else State.SEARCHING
+        return self.details.state
 
-    @property
-    def attempt(self) -> Attempt | None:
-        """The newest frame's fit of the first face, even if that fit lost it."""
-        known = (track for track in self._roster.tracks if is_remembered(track.state, self._time))
-        first = min(known, key=lambda track: not track.state.held, default=None)
-        return first.attempt if first else None
-
-    @property
-    def chosen(self) -> Pose | None:
-        """Where the chosen object is, if a choice was carried out in the newest frame."""
-        return self._chosen
-
-    def update(self, frame: Image, timestamp: float) -> list[Face]:
+    def update(
+        self, frame: Image, timestamp: float, guidance: Guidance = NO_GUIDANCE
+    ) -> list[Face]:
         """Track the next frame.
 
         Parameters
@@ -213,6 +190,8 @@ class Tracker:
             Grey, BGR or BGRA, in any memory layout. It is neither changed nor kept.
         timestamp
             Seconds. One that repeats or goes back restarts the smoothing.
+        guidance
+            What a video's saved corrections say about this frame. `track` supplies it.
 
         Returns
         -------
@@ -229,117 +208,151 @@ class Tracker:
             isinstance(timestamp, (float, Real)) and math.isfinite(timestamp),
             "the timestamp is not a finite number",
         )
-        held = self.follow(frame, timestamp)
-        if self._is_cut:
-            self._reporter.cut()
-        faces = self._reporter.report(held, frame, timestamp, self._settings, self._is_neutral)
-        self._is_neutral &= not faces
+        is_cut = self._keep_in_step(frame, timestamp)
+        roster, fitter = self._roster, FrameFitter.of(self._model, self._settings.method, frame)
+        roster.has_subject = guidance.has_subject
+        roster.follow(fitter, timestamp, self._camera)
+        chosen = self._carry_out(self._choice, frame, fitter) if self._choice else None
+        if not roster.is_full:
+            self._search(frame, fitter, is_cut=is_cut, thorough=guidance.is_neutral)
+        roster.settle()
+        corrected = [] if guidance is NO_GUIDANCE else self._obey(guidance, fitter)
+
+        self._wants_neutral |= guidance.is_neutral
+        in_view = [track for track in roster.tracks if track.in_view]
+        reported = [] if guidance.is_excluded else in_view
+        self._remember(reported, frame)
+        faces = self._report(reported, frame, corrected)
+        self.details = Details(
+            State.TRACKING if in_view else State.LOST if roster.tracks else State.SEARCHING,
+            tuple(reported),
+            tuple([track.attempt for track in reported or (in_view or roster.tracks)[:1]]),
+            is_cut,
+            chosen,
+            self._choice is not None,
+        )
         return faces
 
-    def follow(self, frame: Image, timestamp: float) -> list[Held]:
-        """`update` without its checks, its smoothing and its measures. A `Reporter` adds those."""
-        self._keep_in_step(frame, timestamp)
-        roster, fitter = self._roster, FrameFitter.of(self.model, self._settings.method, frame)
-        roster.follow(fitter, timestamp, self._camera, self._n_levels)
-        self._chosen = None
-        if self._choice is not None:
-            self._carry_out(self._choice, frame, fitter)
-        corrected = self._restart and self._put(*self._restart, fitter)
-        if not roster.is_full:
-            self._search(frame, fitter)
-            if any(track.state.held and not track.state.scenes for track in roster.shown):
-                self._snapshot_at = -math.inf
-        if timestamp - self._snapshot_at >= SNAPSHOT_PERIOD and roster.remember(
-            partial(SceneSnapshot, self.model, self._detector, frame), timestamp
-        ):
-            self._snapshot_at = timestamp
-        return [
-            Held(state.id, track.attempt, state.box, state.id == corrected)
-            for track in roster.tracks
-            if (state := track.state).held and state.id is not None
-        ]
-
-    def _keep_in_step(self, frame: Image, timestamp: float) -> None:
-        """Carry the tracks over a clock that went back, a change of resolution, or a cut."""
+    def _keep_in_step(self, frame: Image, timestamp: float) -> bool:
+        """Carry the tracks over a clock that went back or a new size. Say if there is a cut."""
+        tracks = self._roster.tracks
         if timestamp < self._time:
-            self._scanned_at = self._snapshot_at = -math.inf
-            for track in self._roster.tracks:
+            self._searched_at = self._remembered_at = -math.inf
+            for track in tracks:
                 track.shift_clock(timestamp - self._time)
         self._time = timestamp
         height, width = frame.shape[:2]
         if (width, height) != self._camera[:2]:
             old, self._camera = self._camera, self._camera._replace(width=width, height=height)
-            self._snapshot_at = -math.inf
-            for track in self._roster.tracks:
+            for track in tracks:
                 track.resize(old, self._camera)
-        self._is_cut = self._cuts.is_cut(frame)
-        if self._is_cut:
-            self._roster.cut()
+        if is_cut := self._cuts.is_cut(frame):
+            for track in tracks:
+                track.cut()
+        return is_cut
 
-    def _carry_out(self, choice: Choice, frame: Image, fitter: FrameFitter) -> None:
-        candidates: list[Detection] | None = []
+    def _carry_out(self, choice: Choice, frame: Image, fitter: FrameFitter) -> Pose | None:
+        """Track the object that the user chose, and return its pose. The search may be deferred."""
+        choosable: list[Detection] | None = []
         if not isinstance(choice, InBox):
-            self._candidates = self._candidates or self._detector.defer(
-                partial(self._objects_in, frame)
-            )
-            candidates = self._candidates()
-        if candidates is None:
-            return
-        self._choice = self._candidates = None
-        picked = pick(choice, self._roster.states, candidates, self.model.box_start)
-        if picked and (found := fitter.near(picked.start, picked.params, HOLD_CONFIDENCE)):
-            self._roster.put_first(found, picked.box, self._time)
-            self._chosen, self._snapshot_at = found.fit.pose, -math.inf
+            search = partial(self._objects_in, frame)
+            self._choosable = self._choosable or self._detector.defer(search)
+            choosable = self._choosable()
+        if choosable is None:
+            return None
+        self._choice = self._choosable = None
+        picked = pick(choice, self._roster.tracks, choosable, self._model.box_start)
+        if picked and (found := fitter.near(picked.start, picked.params, LIKELY)):
+            return self._roster.put(found, picked.box, self._time).pose
+        return None
 
     def _objects_in(self, frame: Image) -> list[Detection]:
         """Every object in a frame, for the user to choose from."""
-        fitter = FrameFitter.of(self.model, DEFAULT_METHOD, frame)
-        fits = fit_picture(self.model, DEFAULT_METHOD, frame, self._detector)
+        fitter = FrameFitter.of(self._model, DEFAULT_METHOD, frame)
+        fits = fit_picture(self._model, DEFAULT_METHOD, frame, self._detector)
         return [Detection(Box.around(f.fit.points), f.fit.pose, fitter.view_of(f)) for f in fits]
 
-    def _put(self, restart: Restart, by_hand: bool, fitter: FrameFitter) -> int | None:
-        """Returns the id of the track, if it was put `by_hand`."""
-        self._restart, own = None, self._roster.own_track(restart.pose)
-        if (
-            own
-            and own.state.held
-            and distance(own.state.pose, restart.pose) < NEAR_ENOUGH
-            and not by_hand
-        ):
-            return None
-        found, self._snapshot_at = fitter.restarted(restart.pose, restart.points), -math.inf
-        identity = self._roster.restart(found, Box.around(found.fit.points), self._time)
-        return identity if by_hand else None
-
-    def _search(self, frame: Image, fitter: FrameFitter) -> None:
-        """Give free places to waiting bystanders, then to whatever the detector finds."""
+    def _search(self, frame: Image, fitter: FrameFitter, *, is_cut: bool, thorough: bool) -> None:
+        """Offer what the detector finds to the roster, until every place is taken."""
         roster, now = self._roster, self._time
-        all_held = {track.state.held for track in roster.shown} == {True}
-        roster.promote_bystanders(now)
-        if all_held and 0 < now - self._scanned_at < SCAN_PERIOD:
+        lost = [track for track in roster.tracks if not track.in_view]
+        thorough |= self._searched_at == -math.inf
+        if roster.tracks and not (lost or thorough) and 0 < now - self._searched_at < PERIOD:
             return
-        is_first, self._scanned_at = self._scanned_at == -math.inf, now
-        just_lost = (
-            now - t.state.seen_at < EAGER_SECONDS for t in roster.shown if not t.state.held
-        )
-        eager = self._is_cut or any(just_lost)
-        for detections in self._detector.search(frame, None if is_first else now, eager=eager):
-            for found, box in self._believed(detections, fitter):
-                if not roster.is_full and not roster.covers(found.fit.pose):
-                    roster.admit(found, box, now)
+        self._searched_at = now
+        eager = is_cut or any(now - track.seen_at < EAGER_SECONDS for track in lost)
+        for detections in self._detector.search(frame, None if thorough else now, eager=eager):
+            roster.admit(self._confirmed(detections, fitter), now)
             if roster.is_full:
                 break
 
-    def _believed(
-        self, detections: list[Detection], fitter: FrameFitter
-    ) -> list[tuple[Attempt, Box]]:
-        """The fits that are on new objects, with their boxes, the largest first."""
-        believed: list[tuple[Attempt, Box]] = []
+    def _confirmed(self, detections: Iterable[Detection], fitter: FrameFitter) -> list[Candidate]:
+        """The fits that confirm detections of objects that are not tracked, the largest first."""
+        confirmed: list[Candidate] = []
         for detection in detections:
-            known = (same_place(detection.start, found.fit.pose) for found, _ in believed)
+            known = (same_place(detection.start, other.found.fit.pose) for other in confirmed)
             if not (self._roster.covers(detection.start) or any(known)):
                 found = fitter.best(detection)
-                sure = found.confidence >= needed_to_start(detection)
-                if sure and in_frame(found.fit.pose, self._camera):
-                    believed.append((found, detection.box))
-        return sorted(believed, key=lambda pair: -pair[0].fit.pose.scale)
+                if confirms(found, detection) and in_frame(found.fit.pose, self._camera):
+                    confirmed.append(Candidate(found, detection.box))
+        return sorted(confirmed, key=lambda candidate: -candidate.found.fit.pose.scale)
+
+    def _obey(self, guidance: Guidance, fitter: FrameFitter) -> list[Track]:
+        """Put the tracks where the corrections say. Returns those that the user restarted here."""
+        roster = self._roster
+
+        def put(restart: Restart) -> Track:
+            found = fitter.restarted(restart.pose, restart.points)
+            return roster.put(found, Box.around(found.fit.points), self._time, restart.face)
+
+        for hint in guidance.hints:
+            own = roster.own_track(hint.pose, hint.face)
+            if not (own and own.in_view and distance(own.pose, hint.pose) < JUMP):
+                put(hint)
+        for track in roster.tracks:
+            if track.is_subject and guidance.is_subject_absent:
+                track.lose()
+        corrected = [put(restart) for restart in guidance.restarts]
+        roster.settle()
+        return corrected
+
+    def _remember(self, tracks: list[Track], frame: Image) -> None:
+        """Now and then, note how each clearly seen object looks, and keep a copy of the frame."""
+        is_due = self._time - self._remembered_at >= PERIOD
+        clear = [
+            track
+            for track in tracks
+            if track.attempt.confidence >= SURE
+            and (not track.memory.scene or (is_due and track in self._roster.steady))
+        ]
+        if clear:
+            scene = SceneSnapshot(self._model, self._detector, frame, [t.pose for t in tracks])
+            self._remembered_at = self._time
+            for track in clear:
+                track.memory.refresh(track.attempt, scene)
+
+    def _report(self, tracks: list[Track], frame: Image, corrected: list[Track]) -> list[Face]:
+        if is_neutral := self._wants_neutral and bool(tracks):
+            self._wants_neutral, self._neutral_tracks = False, list(tracks)
+        for number, gone in enumerate(self._neutral_tracks):
+            if gone not in self._roster.tracks and (heir := self._same_person(gone, tracks)):
+                heir.measures, self._neutral_tracks[number] = gone.measures, heir
+        return [
+            track.report(
+                frame,
+                self._time,
+                self._settings,
+                is_neutral=is_neutral,
+                is_corrected=track in corrected,
+            )
+            for track in tracks
+        ]
+
+    def _same_person(self, gone: Track, tracks: list[Track]) -> Track | None:
+        """The track, with no neutral face of its own, that is recognised as one that has ended."""
+        for track in tracks:
+            if track not in self._neutral_tracks:
+                appearance = appearance_of(self._model, track.attempt)
+                if gone.memory.likeness(appearance) >= RECOGNISED:
+                    return track
+        return None

@@ -20,8 +20,8 @@ from ..statistics.synthesis import Synthesis
 from ..support.arrays import read_only
 from ..support.parallel import n_workers
 from .attempt import Attempt, FrameFitter
-from .reporter import Held, Reporter
 from .settings import DEFAULTS
+from .track import Track
 from .tracker import Tracker
 
 _FRAME, _START = read_only(np.zeros((128, 128, 3), np.uint8)), Pose(64, 64, 64)
@@ -46,9 +46,8 @@ def _measure(model: Model) -> None:
     """Read every measure of the mean shape, without the kernels that fit one."""
     fit = Fit(_START, np.zeros(model.shape.n_modes), read_only(_START.apply(model.shape.mean)))
     attempt = Attempt(Pyramid(_FRAME[..., 0].copy()), _START, fit, 1.0, DEFAULT_OPTIONS, None)
-    held = Held(0, attempt, Box.around(fit.points))
-    for face in Reporter(model).report([held], _FRAME, 0.0, DEFAULTS, is_neutral=False):
-        dict(face.measures)
+    face = Track(model, attempt, Box.around(fit.points), 0.0).report(_FRAME, 0.0, DEFAULTS)
+    dict(face.measures)
 
 
 class _SecondCompiler(Listener):  # type: ignore[misc]

@@ -36,7 +36,7 @@ def matching_detection(
     square: bool,
     min_overlap: float = MIN_OVERLAP,
 ) -> Detection | None:
-    """The detection that overlaps the annotated object: a sure one, if any pass has one.
+    """The detection that overlaps the annotated object: a strong one, if any pass has one.
 
     An object's own detector gives squares, as does a side view's.
     """
@@ -47,8 +47,8 @@ def matching_detection(
 
     for detections in detector.search_still(image):
         matches = sorted((d for d in detections if overlap(d) > min_overlap), key=overlap)
-        if sure := [found for found in matches if found.sure]:
-            return sure[-1]
+        if strong := [found for found in matches if found.is_strong]:
+            return strong[-1]
         doubtful += matches[-1:]
     return doubtful[0] if doubtful else None
 

@@ -20,7 +20,7 @@ from ..support.arrays import Array, Image, Points
 from ..support.errors import FacefitError, require
 from ..support.parallel import in_parallel
 from ..support.typed import typed
-from ..tracking.attempt import needed_to_start
+from ..tracking.attempt import confirms
 from ..tracking.stills import fit_detection
 from .detection import MIN_OVERLAP, matching_detection
 from .loading import by_picture, usable_points
@@ -147,7 +147,7 @@ def _evaluate_picture(
             found: Detection | None = Detection(box, box.pose.after(model.box_start))
         else:
             found = matching_detection(detector, image, truth, square=model.detector is not None)
-            if not (found and found.sure):
+            if not (found and found.is_strong):
                 found = _believed_detection(model, detector, image, truth)
         fits = (
             {m: fit_detection(model, m, image, found).fit.points for m in methods} if found else {}
@@ -172,6 +172,6 @@ def _believed_detection(
         if found.box.overlap(box):
             tried = fit_detection(model, DEFAULT_METHOD, image, found)
             on_it = Box.around(tried.fit.points[labelled]).overlap(box) > MIN_OVERLAP
-            if on_it and tried.confidence >= needed_to_start(found):
+            if on_it and confirms(tried, found):
                 return found
     return None

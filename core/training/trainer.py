@@ -186,7 +186,7 @@ class _Training:
         frontal, weights, found = self._set.frontal[:count], None, []
         if self._set.scheme.face is not False:
             found = [
-                pair for pair in self._search(HogSearch(None, Pose()), frontal) if pair[0].sure
+                pair for pair in self._search(HogSearch(None, Pose()), frontal) if pair[0].is_strong
             ]
         if not (self._set.scheme.face or 2 * len(found) > len(frontal)):
             self._progress("Training a detector", self._done)

@@ -117,8 +117,8 @@ class ExplorerWorkspace(QWidget):
             self.tabs.setCurrentIndex(self.tabs.count() - 1)
 
     def _take(self) -> None:
-        if (result := self._live_result()) and result.syntheses:
-            self.state.take(result.syntheses[0])
+        if (result := self._live_result()) and result.rendering.syntheses:
+            self.state.take(result.rendering.syntheses[0])
         else:
             self._session.said.emit(
                 f"No {self._session.noun} is being tracked in the Live workspace."

@@ -43,7 +43,7 @@ class FacePanel(QWidget):
             return
         result = self._player.result
         face = result.faces[0] if result and result.faces else None
-        self.side.set_home(SIDE_VIEW if face and face.head_fit else None)
+        self.side.set_home(SIDE_VIEW if face and face.head else None)
         values = face.measures.of(measures_of(self._session.model)) if face else []
         self.bars.show_amounts({k: v for m, value in values for k, v in m.bars(value).items()})
 

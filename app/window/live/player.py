@@ -14,10 +14,11 @@ from ....core.media.opening import DEMO, SourceSpec
 from ....core.media.playback import Playback
 from ....core.media.sources import Source, SourceKind
 from ....core.pipeline.runner import Pipeline
+from ....core.pipeline.stage import Stage
 from ....core.review.corrections import NO_CORRECTIONS, Corrections
-from ....core.review.recording import Recording
 from ....core.support.errors import FacefitError
-from ....core.tracking.choice import Choice, InBox
+from ....core.tables.tracks import Tracks
+from ....core.tracking.guidance import Choice, InBox
 from ....core.tracking.result import Result
 from ..session import Session, Topic
 from ..tasks import Task
@@ -31,12 +32,12 @@ class Player(QObject):
 
     opened = Signal()
     advanced = Signal(object)
-    """Gives the new `result`."""
+    """Emitted with each new `result`."""
     wiped = Signal()
     chose = Signal(object, object)
-    """Gives a `Choice` of the user's, and the `Subject` that came of it."""
+    """Emitted with a `Choice` of the user's, and the `Subject` that came of it."""
     took_neutral = Signal(int)
-    """Gives the frame's index."""
+    """Emitted with the index of a frame that the user took as neutral."""
     _arrived = Signal()
     _ended = Signal()
 
@@ -85,14 +86,14 @@ class Player(QObject):
         """What an export must honour. Of anything but a video, that is only the last choice."""
         if self._corrections is None:
             raise FacefitError("The video's corrections are still being read.")
-        subject = self._result.subject if self._result and not self.spec.is_video else None
+        subject = self._result.chosen if self._result and not self.spec.is_video else None
         return Corrections(subject) if subject else self._corrections
 
-    def use_recording(self, recording: Recording | None, corrections: Corrections | None) -> None:
-        """Show a recording's faces where it has any. The corrections are `None` until known."""
+    def use_tracks(self, tracks: Tracks | None, corrections: Corrections | None) -> None:
+        """Play back the frames that `tracks` cover. The corrections are `None` until known."""
         self._corrections = corrections
         if self.pipeline is not None:
-            self.pipeline.use_recording(recording, corrections or NO_CORRECTIONS)
+            self.pipeline.call(Stage.use_tracks, tracks, corrections or NO_CORRECTIONS)
 
     def open(self, text: str, box: Box | None = None, rate: float | None = None) -> None:
         """Switch to a source. If it cannot be opened, the old one plays on."""
@@ -118,12 +119,12 @@ class Player(QObject):
         """Have the tracker follow what the user chose."""
         if self.pipeline is not None:
             self._choice = choice
-            self.pipeline.request(choice)
+            self.pipeline.call(Stage.choose, choice)
 
     def set_neutral(self) -> None:
         """Take the present face and pose as neutral."""
         if self.pipeline is not None and self._result is not None:
-            self.pipeline.set_neutral()
+            self.pipeline.call(Stage.set_neutral)
             self._session.said.emit("This face and pose are now neutral")
             self.took_neutral.emit(self._result.frame.index)
 
@@ -162,18 +163,19 @@ class Player(QObject):
 
         self.spec, self.box, self._result = spec, box, None
         self._corrections, self._choice = NO_CORRECTIONS, None
-        self.pipeline = Pipeline(
-            source,
+        stage = Stage(
             session.model,
             session.preferences.tracking,
-            live=True,
+            stills=source.kind == SourceKind.PICTURES,
+            is_paused=lambda: source.paused,
             synthesize=True,
-            on_result=deliver,
-            on_end=self._ended.emit,
+        )
+        self.pipeline = Pipeline(
+            source, stage, live=True, on_result=deliver, on_end=self._ended.emit
         )
         self._use_effect()
         if box is not None:
-            self.pipeline.request(InBox(box))
+            stage.choose(InBox(box))
         self._running[self.pipeline] = stack = ExitStack()
         stack.enter_context(self.pipeline)
         self.opened.emit()
@@ -190,18 +192,20 @@ class Player(QObject):
         with self._lock:
             newest, self._newest = self._newest, None
         if newest and newest[0] is self.source and newest[1].model is self._session.model:
-            before, self._result = self._result and self._result.subject, newest[1]
+            before, self._result = self._result and self._result.chosen, newest[1]
             self.advanced.emit(self._result)
-            if self._choice and (chosen := self._result.subject) and chosen is not before:
+            if self._choice and (chosen := self._result.chosen) and chosen is not before:
                 self.chose.emit(self._choice, chosen)
 
     def _configure(self) -> None:
         if self.pipeline is not None:
-            self.pipeline.configure(self._session.model, self._session.preferences.tracking)
+            self.pipeline.call(
+                Stage.configure, self._session.model, self._session.preferences.tracking
+            )
 
     def _use_effect(self) -> None:
         if self.pipeline is not None:
-            self.pipeline.use_effect(self._session.effect)
+            self.pipeline.call(Stage.use_effect, self._session.effect)
 
     def _use_model(self) -> None:
         self._configure()

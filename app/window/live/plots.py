@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from ....core.measures import MEASURES, measures_of
 from ....core.measures.measure import FIT, Plot
-from ....core.review.timeline import Timeline, curves_of
+from ....core.tables.timeline import extremes
+from ....core.tables.tracks import Tracks, curves_of
 from ....core.tracking.result import Result
 from ...drawing.chart import Chart, Series
 from ..charts import chart_view
@@ -46,8 +47,8 @@ class Plots(QWidget):
     def add(self, result: Result) -> None:
         """Take a frame's measures."""
         values = curves_of(result, self._measures)
-        if result.syntheses:
-            values[FIT, "residual"] = result.syntheses[0].residual
+        if result.rendering.syntheses:
+            values[FIT, "residual"] = result.rendering.syntheses[0].residual
         self._curves.update(dict.fromkeys(values))
         self._rows.append((result.frame.taken_at, values))
         while result.frame.taken_at - self._rows[0][0] > SECONDS:
@@ -66,16 +67,16 @@ class Plots(QWidget):
             self.views[plot].show_chart(chart)
 
     def redraw_span(
-        self, timeline: Timeline, span: tuple[float, float], index: int, rate: float
+        self, tracks: Tracks, span: tuple[float, float], index: int, rate: float
     ) -> None:
         """Show some frames of a video, and mark one. No peak is lost, however many they are."""
-        if plot := self._next((timeline, timeline.n_done, span, index)):
+        if plot := self._next((tracks, tracks.n_frames, span, index)):
             edges = np.unique(np.linspace(*span, self.views[plot].width()).astype(int))
-            times = edges[:-1].repeat(2) / rate
+            times, columns = edges[:-1].repeat(2) / rate, tracks.columns
             series = [
-                Series(key[1], times, np.ravel(timeline.extremes(key, edges), "F"))
-                for key in timeline.curves
-                if key[0] == plot
+                Series(key[1], times, np.ravel(extremes(columns, columns[key], edges), "F"))
+                for key in columns.names
+                if isinstance(key, tuple) and key[0] == plot
             ]
             seconds = span[0] / rate, span[1] / rate
             chart = Chart(plot.title, series, "", seconds, plot.y_range, index / rate, narrow=True)

@@ -5,18 +5,23 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ....core.pipeline.export import Export, ExportReport, run_export
 from ....core.review.corrections import NO_CORRECTIONS, Corrections
 from ....core.review.corrections_file import MAX_CORRECTIONS, CorrectionsFile
 from ....core.review.guide import Guide
-from ....core.review.recording import Recording, RecordingOutput
+from ....core.support.arrays import Array, Points
 from ....core.support.errors import FacefitError
 from ....core.support.limits import MAX_REVIEWED_FRAMES
 from ....core.support.monitor import Monitor
-from ....core.tracking.choice import Choice, InBox, Restart, Subject
-from ...export_drawing import OverlayDrawing
+from ....core.tables.timeline import doubtful
+from ....core.tables.tracks import Tracks
+from ....core.tracking.attempt import same_place
+from ....core.tracking.guidance import Choice, InBox, Restart, Subject
+from ....core.tracking.result import Result
+from ....core.tracking.track import SUBJECT_ID
 from ..session import Session, Topic
 from ..tasks import Task
 from .player import Player
@@ -27,18 +32,18 @@ WATCH_MILLISECONDS = 120
 
 
 class Review(QObject):
-    """While a video is open, `recording` fills with what an export of it would write."""
+    """While a video is open, `tracks` fills with what an export of the video would write."""
 
     changed = Signal()
-    """The video or its corrections have."""
+    """Emitted when another video is opened, or its corrections change."""
     progressed = Signal()
 
     def __init__(self, session: Session, player: Player) -> None:
         super().__init__(player)
         self._session, self._player = session, player
-        self.recording: Recording | None = None
-        self.earlier: Recording | None = None
-        """The recording before, until the new one is whole."""
+        self.tracks: Tracks | None = None
+        self.earlier: Tracks | None = None
+        """The tracks from before the last change, which are kept until the new ones are whole."""
         self.stage = ""
         """What is being done, if anything."""
         self._file: CorrectionsFile | None = None
@@ -63,7 +68,7 @@ class Review(QObject):
     @property
     def is_active(self) -> bool:
         """Whether the source is a video that can be corrected."""
-        return self.recording is not None
+        return self.tracks is not None
 
     @property
     def is_whole(self) -> bool:
@@ -72,8 +77,28 @@ class Review(QObject):
 
     @property
     def corrections(self) -> Corrections:
-        """As they stand."""
+        """The corrections after every change, undo and redo so far."""
         return self._states[self._position]
+
+    @property
+    def doubtful(self) -> Array:
+        """The first and last frame index of each stretch that is lost, unsure or covered."""
+        if self.tracks is None:
+            return np.empty((0, 2), int)
+        return doubtful(self.tracks.columns, self.corrections.exclusions)
+
+    def shapes(self, result: Result) -> dict[int | None, Points]:
+        """Each face's points in a frame, by its id: as the user left them, or else as fitted.
+
+        With no face, these are the points of the fit that lost one, under `None`.
+        """
+        shapes: dict[int | None, Points] = {face.id: face.points for face in result.faces}
+        if not shapes and result.attempt:
+            shapes[None] = result.attempt.fit.points
+        for restart in self.corrections.restarts_at(result.frame.index):
+            if restart.points and restart.face in shapes:  # the tracks may not have got here yet
+                shapes[restart.face] = np.array(restart.points)
+        return shapes
 
     def correct(self, corrections: Corrections) -> None:
         """Make a change that can be undone."""
@@ -91,11 +116,9 @@ class Review(QObject):
         """Undo or redo, and save the result."""
         if self._file is None or not self.can_travel(steps):
             return
-        before, self._position = self.corrections, self._position + steps
+        self._position += steps
         self._disk.submit(self._save, self._file, self.corrections)
-        if replace(before, exclusions=()) != replace(self.corrections, exclusions=()):
-            self._track()
-        self._show()
+        self._track()
 
     def close(self) -> None:
         """Finish saving."""
@@ -106,7 +129,7 @@ class Review(QObject):
         player, model = self._player, self._session.model
         for running in (self._reading, self._tracking):
             running.cancel()
-        self.recording = self.earlier = self._file = self._guide = None
+        self.tracks = self.earlier = self._file = self._guide = None
         self._states, self._position = [NO_CORRECTIONS], 0
         self.changed.emit()
         if player.source and (player.source.n_frames or 0) > MAX_REVIEWED_FRAMES:
@@ -115,7 +138,7 @@ class Review(QObject):
             )
         elif player.spec.is_video:
             file = self._file = CorrectionsFile(Path(player.spec.text))
-            player.use_recording(None, None)
+            player.use_tracks(None, None)
             self._reading.run(self._disk.submit(file.read, model).result, self._begin)
 
     def _begin(self, corrections: Corrections) -> None:
@@ -143,18 +166,29 @@ class Review(QObject):
 
     def _take_choice(self, choice: Choice, chosen: Subject) -> None:
         if isinstance(choice, InBox):
-            self.correct(self.corrections.restarted(Restart(chosen.index, chosen.pose)))
+            restart = Restart(chosen.index, chosen.pose, face=self._face_in_box(chosen))
+            self.correct(self.corrections.restarted(restart))
         else:
-            self.correct(replace(self.corrections, subject=chosen))
+            self.correct(self.corrections.following(chosen))
+
+    def _face_in_box(self, boxed: Subject) -> int | None:
+        """The id of the face that a box is for: the subject, or else one that is tracked there."""
+        result = self._player.result
+        if self.corrections.subject:
+            return SUBJECT_ID
+        if not (result and self.tracks and self.tracks.covers(result.frame.index)):
+            return None
+        faces, pose_of = self.tracks.replay(result.frame).faces, result.model.shape.pose_of
+        return next((f.id for f in faces if same_place(pose_of(f.points), boxed.pose)), None)
 
     def _use_model(self) -> None:
-        if self.recording is None or self._session.model.aam is not self.recording.model.aam:
+        if self.tracks is None or self._session.model.aam is not self.tracks.model.aam:
             self._open()
         else:  # it has only learned a face
             self._track()
 
     def _outdate(self) -> None:
-        if self.recording and self.recording.settings != self._session.preferences.tracking:
+        if self.tracks and self.tracks.settings != self._session.preferences.tracking:
             self._guide = None
             self._settling.start()
 
@@ -165,19 +199,15 @@ class Review(QObject):
         if self._file is None or player.source is None:
             return
         self._settling.stop()
-        self.earlier = self.earlier or self.recording
-        recording = self.recording = Recording(model, settings, player.source.n_frames or 0)
-        # An exclusion changes no fit, so it is applied as frames are shown.
-        corrections, guide = replace(self.corrections, exclusions=()), self._guide
-        outputs = (RecordingOutput(recording),)
-        export = Export(
-            player.spec, model, settings, outputs, OverlayDrawing(()), player.box, corrections
-        )
+        self.earlier = self.earlier or self.tracks
+        tracks, guide = Tracks(model, settings), self._guide
+        export = Export(player.spec, model, settings, box=player.box, corrections=self.corrections)
+        self.tracks = tracks
 
         def work() -> Iterator[Guide | ExportReport]:
             monitor = Monitor(self._progress, cancelled=Task.cancellation())
             yield (traced := export.traced(monitor, guide))
-            yield run_export(replace(export, guide=traced), monitor)
+            yield run_export(replace(export, guide=traced), monitor, tracks=tracks)
 
         self._tracking.stream(work, self._take)
         self._shown_to, self.stage = 0, "Tracking"
@@ -196,17 +226,17 @@ class Review(QObject):
             self._session.warn(". ".join(item.problems[:3]), Topic.SOURCE)
 
     def _look(self) -> None:
-        """Show a paused frame again once the recording has reached it."""
+        """Show a paused frame again once the tracks have reached it."""
         if not self._tracking.running:
             self._watch.stop()
             self.stage = ""
         result = self._player.result
-        n_done = self.recording.timeline.n_done if self.recording else 0
+        n_done = self.tracks.n_frames if self.tracks else 0
         if result and self._shown_to <= result.frame.index < n_done:
-            self._player.use_recording(self.recording, self.corrections)
+            self._player.use_tracks(self.tracks, self.corrections)
         self._shown_to = n_done
         self.progressed.emit()
 
     def _show(self) -> None:
-        self._player.use_recording(self.recording, self.corrections)
+        self._player.use_tracks(self.tracks, self.corrections)
         self.changed.emit()

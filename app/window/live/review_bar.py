@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from ....core.datasets.edits import add_picture
@@ -19,7 +18,7 @@ from .video_view import VideoView
 
 
 class ReviewBar(QWidget):
-    """It is on show while the source is a video."""
+    """The bar under the picture, which is on show while the source is a video."""
 
     def __init__(self, session: Session, player: Player, review: Review, video: VideoView) -> None:
         super().__init__()
@@ -85,9 +84,9 @@ class ReviewBar(QWidget):
     def jump(self, way: int = 1) -> None:
         """Pause on the next doubtful stretch, or the one before, and select it."""
         review, result = self._review, self._player.result
-        if review.recording is None or result is None:
+        if result is None:
             return
-        stretches = review.recording.timeline.doubtful(review.corrections)
+        stretches = review.doubtful
         ahead = stretches[way * (stretches[:, 0] - result.frame.index) > 0][::way]
         if len(ahead):
             self.timeline.select(*ahead[0].tolist())
@@ -116,8 +115,7 @@ class ReviewBar(QWidget):
         if result is None or not result.faces:
             session.said.emit("This frame has no points. Drag a box around the object first.")
             return
-        restart = self._review.corrections.restart_at(result.frame.index)
-        points = np.array(restart.points) if restart and restart.points else result.faces[0].points
+        points = next(iter(self._review.shapes(result).values()))
         stem = f"{Path(self._player.spec.text).stem}-frame{result.frame.index + 1:06}"
         if folder := session.ask_folder(self, "Add this frame to a folder of pictures"):
             self._saving.run(
@@ -133,7 +131,7 @@ class ReviewBar(QWidget):
         self._undo.setEnabled(review.can_travel(-1))
         self._redo.setEnabled(review.can_travel(1))
         self._drag.setChecked(self._video.is_dragging_points)
-        if review.recording and self.isVisible():
-            count = len(review.recording.timeline.doubtful(review.corrections))
+        if review.is_active and self.isVisible():
+            count = len(review.doubtful)
             doubts = f"{count or 'No'} doubtful stretch{'es' * (count != 1)}"
             self.status.setText(f"  {review.stage or doubts}")

@@ -54,7 +54,7 @@ class Sending(QObject):
             self._running.pop(kind)[1].close()
         elif (pipeline := self._player.pipeline) is not None:
             with self._session.reporting():
-                run = Run(pipeline.source, self._session.model, lambda result: result.frame.image)
+                run = Run(pipeline.source, self._session.model)
                 sink = SENDERS[kind](getattr(chosen, kind), Gains(*chosen.gains)).open(run)
                 self._running[kind] = sink, pipeline.record(sink)
                 self._watch.start()

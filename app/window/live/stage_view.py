@@ -79,8 +79,8 @@ class StageView(Canvas):
         painter.fillRect(QRectF(*stage), QColor(BACKDROP))
         viewport = sketch.viewport
         if self.view != View.WIPE and (shown := self._framing):
-            if isinstance(self.session.effect.other, Portrait) and result.patches:
-                photo = result.patches[0]
+            if isinstance(self.session.effect.other, Portrait) and result.rendering.patches:
+                photo = result.rendering.patches[0]
                 shown = Box.around(photo.pose.apply(bounds_of(photo.pixels).corners))
             viewport = Viewport(shown, stage, mirrored=self.mirrored)
         draw_model(Sketch(painter, viewport), result)

@@ -30,13 +30,13 @@ class TimelineView(QWidget):
     """The left button seeks, or selects with Shift. The wheel zooms, and the right button pans."""
 
     changed = Signal()
-    """The span or the selection has."""
+    """Emitted when the span on show or the selection changes."""
 
     def __init__(self, session: Session, player: Player, review: Review) -> None:
         super().__init__()
         self._session, self._player, self._review = session, player, review
         self.selection: tuple[int, int] | None = None
-        """Its first and last frame."""
+        """The indices of the first and the last frame that are selected."""
         self._zoomed: tuple[float, float] | None = None
         self._lanes_picture: QPixmap | None = None
         self._grabbed = 0.0
@@ -59,7 +59,7 @@ class TimelineView(QWidget):
     def n_frames(self) -> int:
         """How long the video is, as far as is known."""
         review, source = self._review, self._player.source
-        n_done = review.recording.timeline.n_done if review.recording else 0
+        n_done = review.tracks.n_frames if review.tracks else 0
         return max(n_done, 1, 0 if review.is_whole or not source else source.n_frames or 0)
 
     @property
@@ -138,16 +138,15 @@ class TimelineView(QWidget):
         picture = QPixmap(self.size() * self.devicePixelRatio())
         picture.setDevicePixelRatio(self.devicePixelRatio())
         picture.fill(QColor(theme.panel))
-        if review.recording is None or source is None:
+        if review.tracks is None or source is None:
             return picture
         with QPainter(picture) as painter:
             lanes.draw_frame(painter, theme, source.rate)
-            timeline = review.recording.timeline
             if review.earlier:
                 painter.setOpacity(STALE_OPACITY)
-                lanes.draw_timeline(painter, theme, review.earlier.timeline, timeline.n_done)
+                lanes.draw_timeline(painter, theme, review.earlier.columns, review.tracks.n_frames)
                 painter.setOpacity(1)
-            lanes.draw_timeline(painter, theme, timeline)
+            lanes.draw_timeline(painter, theme, review.tracks.columns)
             lanes.draw_corrections(painter, theme, review.corrections)
         return picture
 

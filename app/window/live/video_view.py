@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor
 from ....core.fitting.methods import Method
 from ....core.geometry.box import Box
 from ....core.support.arrays import Points
-from ....core.tracking.choice import AtPoint, InBox, NextToTheRight
+from ....core.tracking.guidance import AtPoint, InBox, NextToTheRight
 from ....core.tracking.result import Result
 from ....core.tracking.tracker import State
 from ...drawing.colours import ORANGE, SKY, WHITE, YELLOW
@@ -36,7 +36,7 @@ WIPE_STEP = 0.02
 class VideoView(StageView):
     """A click chooses a face. A drag draws a box to start from, or moves the wipe.
 
-    In a video, the first face's points can be dragged instead.
+    In a video, a face's points can be dragged instead.
     """
 
     dragging_changed = Signal()
@@ -63,11 +63,13 @@ class VideoView(StageView):
         shortcut(self, "G", self._start_in_the_middle, "Start on what fills two thirds of the view")
         for signal in (recorder.changed, learner.changed, sending.changed, review.changed):
             signal.connect(self.refresh)
-        player.opened.connect(lambda: self.drag_points(False))
+        for signal in (player.opened, session.model_changed):
+            signal.connect(lambda: self.drag_points(False))
 
     def drag_points(self, wanted: bool) -> None:
         """Pause and show points that can be dragged, or go back to drawing boxes."""
         self.is_dragging_points = wanted
+        self._pins.grab(None)
         if wanted and (result := self.player.result):
             self.player.seek(result.frame.index, pause=True)
         self.dragging_changed.emit()
@@ -100,11 +102,11 @@ class VideoView(StageView):
             badges = (
                 {"Excluded": WHITE} if result.is_excluded else {state: _STATE_COLOURS[result.state]}
             )
-            if (recording := self._review.recording) and not recording.covers(result.frame.index):
+            if (tracks := self._review.tracks) and not tracks.covers(result.frame.index):
                 badges["Preview: the timeline has not got here yet"] = WHITE
-            elif any(face.measures["corrected"] for face in result.faces):
+            elif any(face.corrected for face in result.faces):
                 badges["Corrected"] = YELLOW
-            if result.frame.synthetic or result.has_effect:
+            if result.frame.synthetic or result.rendering.has_effect:
                 badges[SYNTHETIC] = WHITE
         if self._recorder.is_recording(CSV) or self._recorder.is_recording(VIDEO):
             badges["● Recording"] = ORANGE

@@ -126,15 +126,17 @@ class LiveWorkspace(QWidget):
         """What need not keep up with the frames."""
         if self.isVisible():
             self._transport.refresh()
-        recording, source, result = self.review.recording, self.player.source, self.player.result
+        tracks, source, result = self.review.tracks, self.player.source, self.player.result
         if self._plots and self._plots.isVisible():
-            if recording and source and result:
+            if tracks and source and result:
                 span = self.review_bar.timeline.span
-                self._plots.redraw_span(recording.timeline, span, result.frame.index, source.rate)
+                self._plots.redraw_span(tracks, span, result.frame.index, source.rate)
             else:
                 self._plots.redraw()
         if self._textures.isVisible() and result:
-            self._textures.show_pictures(result.syntheses[0].pictures if result.syntheses else None)
+            self._textures.show_pictures(
+                result.rendering.syntheses[0].pictures if result.rendering.syntheses else None
+            )
         now = time.perf_counter()
         if self._stages and now - self._timed_at > TIMING_SECONDS:
             stages = dict(zip(Timings._fields, np.median(self._stages, axis=0), strict=True))

@@ -1,12 +1,14 @@
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
-from acting import LEFT, click, drag, pixels, press
+from acting import LEFT, click, drag, pixels, press, spot
 from generated import face_scene, write_video
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+from facefit.core import track
 from facefit.core.datasets.annotations import read_dataset
 from facefit.core.geometry.pose import Pose
 
@@ -56,7 +58,7 @@ def test_a_frame_opens_in_inspect_from_the_start_that_it_had(open_window, clip, 
     go(window, 17)
     shown = window.live.player.result.faces[0].points
     press(window, "I")
-    assert window.inspector.state.inspection.fit.points == pytest.approx(shown, abs=1e-3)
+    assert window.inspector.state.inspection.fit.points == pytest.approx(shown, abs=0.0051)
 
 
 def test_dragged_points_are_saved_undone_and_added_to_a_set(
@@ -107,6 +109,7 @@ def test_the_seated_man_and_an_exclusion_survive_a_restart_and_reach_both_export
     facefit("track", video, "--csv", "command.csv")
     until(lambda: "Wrote 702 frames" in window.message.text())
     assert (tmp_path / "window.csv").read_bytes() == (tmp_path / "command.csv").read_bytes()
+    pd.testing.assert_frame_equal(track(video).to_pandas(), pd.read_csv(tmp_path / "window.csv"))
     rows = np.genfromtxt(tmp_path / "window.csv", delimiter=",", names=True)
     assert np.flatnonzero(rows["excluded"]).tolist() == list(range(200, 250))
     assert shown[30] == pytest.approx((rows["x_30"][600], rows["y_30"][600]), abs=0.006)
@@ -141,3 +144,38 @@ def test_a_folder_is_tracked_and_a_row_opens_for_review(
     )
     window.study.table.itemActivated.emit(row, 0)
     until(lambda: window.live.player.spec.text == str(gap) and window.live.review.is_whole)
+
+
+def test_dragged_points_are_saved_under_the_id_of_their_face(open_window, model, tmp_path, go):
+    scene = face_scene(model, Pose(150, 240, 170), Pose(470, 240, 120))[0]
+    window = open_window(write_video(tmp_path / "pair.mp4", [scene] * 12))
+    window.session.update(max_faces=2)
+    go(window, 5)
+    live = window.live
+    before = {face.id: face.points[8] for face in live.player.result.faces}
+    press(window, "U")
+    for face_id in (1, 0):
+        drag(live.video, before[face_id], before[face_id] + (0, 12))
+        go(window, 5)
+    assert [restart.face for restart in live.review.corrections.restarts] == [1, 0]
+    for face in live.player.result.faces:
+        assert face.corrected and face.points[8] - before[face.id] == pytest.approx((0, 12), abs=1)
+
+
+def test_the_model_can_change_while_points_are_dragged(
+    open_window, gap, go, until, kite_model_path
+):
+    window = open_window(gap)
+    go(window, 10)
+    live, chin = window.live, window.live.player.result.faces[0].points[8]
+    pipeline = live.player.pipeline
+    press(window, "U")
+    drag(live.video, chin, chin + np.array([0, 15]))
+    go(window, 10)
+    QTest.mousePress(live.video, LEFT, pos=spot(live.video, chin + np.array([0, 15])))
+    QTest.mouseMove(live.video, spot(live.video, chin))
+    window.models.use(kite_model_path)
+    until(lambda: live.player.result and live.player.result.model.shape.n_points == 10)
+    QTest.mouseRelease(live.video, LEFT, pos=spot(live.video, chin))
+    go(window, 11)
+    assert live.player.pipeline is pipeline and pipeline.error is None

@@ -49,7 +49,7 @@ def test_bars_show_the_expression_and_one_key_makes_it_neutral(window, until):
 
 def test_the_side_view_has_room_for_the_whole_head(model):
     (face,) = Tracker(model).update(face_scene(model, Pose(320, 240, 150))[0], 0)
-    vertices = model.head_fitter.vertices(face.head_fit) @ face.head_fit.rotation.T
+    vertices = model.head_fitter.vertices(face.head_weights) @ face.measures["head_fit"].rotation.T
     x, y, width, height = SIDE_VIEW
     assert x < vertices[:, 2].min() and vertices[:, 2].max() < x + width
     assert y < vertices[:, 1].min() and vertices[:, 1].max() < y + height

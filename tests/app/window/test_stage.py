@@ -43,7 +43,7 @@ def test_each_view_shows_the_picture_only_on_its_own_side(still):
 
 def test_each_effect_redraws_a_paused_frame_and_one_key_ends_them(still, tmp_path, answer, until):
     player, controls = still.live.player, still.live.panel.effects
-    plain = player.result.patches[0].pixels
+    plain = player.result.rendering.patches[0].pixels
     answer(tmp_path / "a.png")
     for act in (
         lambda: controls.modes.slider.setValue(0),
@@ -53,11 +53,11 @@ def test_each_effect_redraws_a_paused_frame_and_one_key_ends_them(still, tmp_pat
         lambda: press(still, "Ctrl+3", "R", "W"),
     ):
         act()
-        until(lambda: player.result.has_effect)
-        assert not np.array_equal(player.result.patches[0].pixels, plain)
+        until(lambda: player.result.rendering.has_effect)
+        assert not np.array_equal(player.result.rendering.patches[0].pixels, plain)
         assert still.live.isVisible()
         press(still, "X")
-        until(lambda: not player.result.has_effect)
+        until(lambda: not player.result.rendering.has_effect)
 
 
 def test_a_photograph_without_a_face_is_named(still, tmp_path, answer, until):

@@ -14,7 +14,7 @@ from facefit.core.detection.hog import Filters
 from facefit.core.geometry.pose import Pose
 from facefit.core.pipeline.stage import Stage
 from facefit.core.support.frame import Frame
-from facefit.core.tracking.choice import AtPoint
+from facefit.core.tracking.guidance import AtPoint
 from facefit.core.tracking.settings import Settings
 
 
@@ -72,7 +72,7 @@ def test_no_scan_runs_on_the_live_tracking_thread(model, scans):
         """Play a scene until the face at the first pose is tracked."""
         image, deadline = face_scene(model, *poses)[0], time.monotonic() + 30
         while (now := time.monotonic()) < deadline:
-            faces = stage.process(Frame(image, 0, now)).faces
+            faces = next(stage.process(Frame(image, 0, now))).faces
             if faces and abs(faces[0].points[30, 0] - poses[0].x) < 10:
                 return True
             time.sleep(0.01)
@@ -82,6 +82,6 @@ def test_no_scan_runs_on_the_live_tracking_thread(model, scans):
         assert (
             shown(Pose(150, 240, 160)) and shown(Pose(215, 240, 160)) and shown(Pose(480, 240, 160))
         )
-        stage.request(AtPoint(150, 240))
+        stage.choose(AtPoint(150, 240))
         assert shown(Pose(150, 240, 120), Pose(480, 240, 160))
     assert scans and threading.current_thread() not in {thread for thread, _ in scans}

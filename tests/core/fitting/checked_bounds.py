@@ -1,6 +1,7 @@
 """Run by `test_bounds.py` alone, in a process in which numba checks every index."""
 
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -102,10 +103,9 @@ def test_the_head_and_the_irises_of_any_shape(width, height, points, factor):
         points,
         0,
         Intrinsics(width, height, 60),
-        1,
+        SimpleNamespace(scale=1.0, factor=factor),
         None,
         pyramid,
-        factor,
         False,
         False,
         values,

@@ -75,7 +75,7 @@ def test_a_fit_that_only_lacks_steps_is_not_called_stuck(model):
 def test_lessons_work_on_a_remembered_frame_and_say_when_there_is_no_object(model):
     demo, history = Demo(model), History()
     demo.seek(165)
-    history.add(Stage(model, DEFAULTS).process(demo.read()))
+    history.add(next(Stage(model, DEFAULTS).process(demo.read())))
     inspection = history.past_fits()[0].inspection()
     assert [verdict_on(lesson.on(inspection)).kind for lesson in LESSONS] == [
         lesson.shows for lesson in LESSONS

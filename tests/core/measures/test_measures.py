@@ -29,7 +29,7 @@ def test_left_is_the_persons_own_left(model):
 def test_a_turn_does_not_open_the_eyes(model):
     def seen(width):
         points = model.shape.mean * (width, 100)
-        return LeftEye(model).update(Observation(None, points, 0, CAMERA, 100, None))()
+        return LeftEye(model).update(Observation(None, points, 0, CAMERA, Pose(scale=100), None))()
 
     assert seen(100) <= seen(40) < 1.3 * seen(100)
 
@@ -56,7 +56,7 @@ def with_eyes(model, left, right):
 def blinks(model, series, rate=30):
     blink = Blink(model)
     seen = (
-        Observation(None, with_eyes(model, *eyes), k / rate, CAMERA, 100, None)
+        Observation(None, with_eyes(model, *eyes), k / rate, CAMERA, Pose(scale=100), None)
         for k, eyes in enumerate(series)
     )
     return np.flatnonzero([blink.update(one) for one in seen]).tolist()

@@ -6,41 +6,42 @@ import cv2
 import pytest
 from generated import face_scene, write_video
 
+from facefit.core import Tracks
 from facefit.core.geometry.pose import Pose
 from facefit.core.media.demo import Demo
-from facefit.core.outputs.events import EventFinder
-from facefit.core.outputs.summary import Summary, Tally
+from facefit.core.tables.summary import Summary
 from facefit.core.tracking.settings import Settings
 
 
-def played(taker, script):
+def played(model, script):
     """A frame for each letter, at 10 fps: A and B are people, a and b have their eyes shut.
 
     `.` has nobody, `x` is excluded, and `|` puts a sudden change before the next frame.
     """
-    index, is_cut = 0, False
+    index, is_cut, tracks = 0, False, Tracks(model, Settings(), "v", keeps_table=False)
     for letter in script:
         if letter != "|":
             face = SimpleNamespace(
                 id="ab".find(letter.lower()),
                 blink=letter.islower(),
                 covered=0.0,
+                confidence=1.0,
+                corrected=False,
                 head=(index, 0, -index),
             )
             frame = SimpleNamespace(index=index, timestamp=index / 10)
             faces = [face] * (face.id >= 0)
-            taker.add(
+            tracks.add(
                 SimpleNamespace(
                     frame=frame,
                     faces=faces,
                     is_cut=is_cut,
                     is_excluded=letter == "x",
-                    settings=Settings(),
                 )
             )
             index += 1
         is_cut = letter == "|"
-    return taker
+    return tracks
 
 
 @pytest.mark.parametrize(
@@ -55,15 +56,15 @@ def played(taker, script):
         ("Axx|xA", [("excluded", None, 0.1, 0.3)]),
     ],
 )
-def test_each_event_has_its_onset_and_duration(script, expected):
-    events = sorted(played(EventFinder(), script).events)
+def test_each_event_has_its_onset_and_duration(model, script, expected):
+    events = played(model, script).events
     assert [
-        (e.kind, e.face_id, round(e.onset, 3), round(e.duration, 3)) for e in events
+        (e.event, e.face_id, round(e.onset, 3), round(e.duration, 3)) for e in events
     ] == expected
 
 
-def test_a_summary_leaves_excluded_frames_out():
-    first, second = played(Tally(), "AaAA..xxxxBBBB").summaries("v")
+def test_a_summary_leaves_excluded_frames_out(model):
+    first, second = played(model, "AaAA..xxxxBBBB").summary
     assert first[:7] == ("v", 0, 1.0, 0.4, 0.0, 1, 150.0) and second[3:6] == (0.4, 0.0, 0)
     assert (second.yaw_min, second.yaw_max, second.roll_min) == (10, 13, -13)
 

@@ -98,8 +98,8 @@ def test_an_avatar_turns_as_the_head_does(model, yaw, pitch, roll):
 def test_the_stage_takes_the_next_face_as_neutral(model):
     stage, (image, _) = Stage(model, Settings()), face_scene(model, Pose(300, 240, 150, 0.2))
     stage.set_neutral()
-    assert stage.process(Frame(np.zeros_like(image), 0, 0)).neutral is None
-    result = stage.process(Frame(image, 1, 1))
+    assert next(stage.process(Frame(np.zeros_like(image), 0, 0))).neutral is None
+    result = next(stage.process(Frame(image, 1, 1)))
     assert result.neutral == result.faces[0].head
     assert max(result.faces[0].expression.values()) < 0.03
 

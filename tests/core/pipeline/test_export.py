@@ -15,7 +15,7 @@ from facefit.core.outputs.opentrack import OpentrackOutput
 from facefit.core.pipeline.export import Export, run_export
 from facefit.core.review.corrections import Corrections
 from facefit.core.support.monitor import Monitor
-from facefit.core.tracking.choice import Subject
+from facefit.core.tracking.guidance import Subject
 from facefit.core.tracking.settings import Settings
 
 LARGE = Pose(140, 240, 150)

@@ -27,7 +27,7 @@ from facefit.core.pipeline.runner import Pipeline
 from facefit.core.pipeline.stage import Stage
 from facefit.core.pipeline.writer import Writer
 from facefit.core.support.frame import Frame
-from facefit.core.tracking.choice import InBox
+from facefit.core.tracking.guidance import InBox
 from facefit.core.tracking.settings import Settings
 
 
@@ -48,6 +48,10 @@ class SlowDisk(Sink):
         pass
 
 
+def live_stage(model):
+    return Stage(model, Settings(), is_paused=lambda: False)
+
+
 def until(condition):
     deadline = time.monotonic() + 60
     while not condition():
@@ -60,7 +64,7 @@ def test_a_lossless_run_waits_for_its_writer_and_repeats_exactly(model, clip):
     for _ in range(2):
         disk, seen = SlowDisk(), []
         with Pipeline(
-            VideoFile(clip), model, Settings(), [disk], live=False, on_result=seen.append
+            VideoFile(clip), Stage(model, Settings()), [disk], live=False, on_result=seen.append
         ) as pipeline:
             until(lambda seen=seen: len(seen) == 3)
             assert not pipeline.wait(0.1) and len(seen) == 3
@@ -100,7 +104,7 @@ def test_a_file_that_plays_in_real_time_has_each_frame_written_before_the_next(m
     disk, playback = SlowDisk(), Playback(VideoFile(clip), once=True)
     disk.backlog, playback.paused = 100, True
     disk.moving.set()
-    with Pipeline(playback, model, Settings(), [disk], live=False):
+    with Pipeline(playback, Stage(model, Settings()), [disk], live=False):
         for index in range(4):
             playback.seek(index)
             until(lambda index=index: len(disk.written) == index + 1)
@@ -110,7 +114,7 @@ def test_a_slow_disk_never_stalls_a_camera(model, monkeypatch):
     Device(monkeypatch, face_scene(model, Pose(320, 240, 150))[0])
     disk, seen = SlowDisk(), []
     with Pipeline(
-        Camera(77), model, Settings(), [disk], live=True, on_result=seen.append
+        Camera(77), live_stage(model), [disk], live=True, on_result=seen.append
     ) as pipeline:
         until(lambda: len(seen) > 20 and seen[-1].faces)
         pipeline.stop()
@@ -123,7 +127,7 @@ def test_a_slow_disk_never_stalls_a_camera(model, monkeypatch):
 def test_no_thread_runs_before_the_block_or_after_an_error_in_it(model, clip):
     before, disk = set(threading.enumerate()), SlowDisk()
     disk.moving.set()
-    pipeline = Pipeline(Playback(VideoFile(clip)), model, Settings(), [disk], live=True)
+    pipeline = Pipeline(Playback(VideoFile(clip)), live_stage(model), [disk], live=True)
     assert set(threading.enumerate()) == before
     with pytest.raises(KeyError), pipeline:
         until(lambda: disk.written)
@@ -141,7 +145,7 @@ def test_blas_gets_its_threads_back_when_the_last_pipeline_ends(model, clip):
         for stack, results in zip((first, second), seen, strict=True):
             source = Playback(VideoFile(clip))
             stack.enter_context(
-                Pipeline(source, model, Settings(), live=True, on_result=results.append)
+                Pipeline(source, live_stage(model), live=True, on_result=results.append)
             )
             until(lambda results=results: results)
         first.close()
@@ -161,19 +165,19 @@ def test_a_scan_does_not_hold_up_its_caller():
 
 def test_any_error_of_a_background_scan_ends_the_pipeline_with_it(model, clip, monkeypatch):
     broken = SimpleNamespace(search=lambda *_, **__: 1 / 0)
-    monkeypatch.setattr("facefit.core.pipeline.follower.build_detector", lambda *_, **__: broken)
-    with Pipeline(Playback(VideoFile(clip)), model, Settings(), live=True) as pipeline:
+    monkeypatch.setattr("facefit.core.pipeline.stage.build_detector", lambda *_, **__: broken)
+    with Pipeline(Playback(VideoFile(clip)), live_stage(model), live=True) as pipeline:
         assert pipeline.wait(60)
     assert isinstance(pipeline.error, ZeroDivisionError)
 
 
 def test_playback_pauses_seeks_loops_and_tracks_a_paused_frame_again(model, clip):
     playback, seen = Playback(VideoFile(clip)), []
-    playback.paused = True
-    with Pipeline(playback, model, Settings(), live=True, on_result=seen.append) as pipeline:
+    playback.paused, stage = True, Stage(model, Settings(), is_paused=lambda: playback.paused)
+    with Pipeline(playback, stage, live=True, on_result=seen.append) as pipeline:
         playback.seek(27)
         until(lambda: seen)
-        pipeline.configure(model, Settings("asm"))
+        pipeline.call(Stage.configure, model, Settings("asm"))
         until(lambda: len(seen) == 2)
         assert [(r.frame.index, r.settings.method, len(r.faces)) for r in seen] == [
             (27, "aam", 1),
@@ -186,10 +190,10 @@ def test_playback_pauses_seeks_loops_and_tracks_a_paused_frame_again(model, clip
 
 def test_the_sidecar_records_settings_that_change_along_the_way(model, clip, tmp_path):
     source, stage = VideoFile(clip), Stage(model, Settings())
-    writer = Writer(CsvOutput(tmp_path / "a.csv").open(Run(source, model, None)), lossy=False)
+    writer = Writer(CsvOutput(tmp_path / "a.csv").open(Run(source, model)), lossy=False)
     for method in ("aam", "aam", "asm"):
         stage.configure(model, Settings(method))
-        writer.send(stage.process(source.read()))
+        writer.send(next(stage.process(source.read())))
     writer.close()
     writer.wait()
     record = json.loads((tmp_path / "a.json").read_text())
@@ -199,8 +203,8 @@ def test_the_sidecar_records_settings_that_change_along_the_way(model, clip, tmp
 
 
 def test_no_array_of_a_result_can_be_written_to(model, clip):
-    result = Stage(model, Settings(), synthesize=True).process(VideoFile(clip).read())
-    (synthesis,), fit = result.syntheses, result.attempt.fit
+    result = next(Stage(model, Settings(), synthesize=True).process(VideoFile(clip).read()))
+    (synthesis,), fit = result.rendering.syntheses, result.attempt.fit
     arrays = [
         result.frame.image,
         *(fit.points, fit.params, *result.attempt.pyramid.octaves),
@@ -217,7 +221,7 @@ def test_a_remembered_frame_gives_the_points_it_really_got(model, method):
     stage = Stage(model, settings)
     for k in range(8):
         frame, _ = face_scene(model, *([Pose(300 + k**3 / 6, 240, 250)] if k < 6 else []))
-        results.append(stage.process(Frame(frame, k, k / 30)))
+        results.append(next(stage.process(Frame(frame, k, k / 30))))
         kept.add(results[-1])
         frame[:] = 0
     assert [past.held for past in kept.past_fits()] == [True] * 6 + [False] * 2
@@ -234,7 +238,7 @@ def test_a_remembered_frame_gives_the_points_it_really_got(model, method):
 def test_history_keeps_five_seconds_within_its_memory(model, rate, size):
     frame, _ = face_scene(model, Pose(960, 540, size), size=(1920, 1080))
     settings, kept = Settings(min_size=0.1), history.History()
-    result = Stage(model, settings).process(Frame(frame, 0, 0))
+    result = next(Stage(model, settings).process(Frame(frame, 0, 0)))
     for k in range(12 * rate):
         kept.add(replace(result, frame=Frame(frame, k, k / rate, taken_at=k / rate)))
     past_fits = kept.past_fits()
@@ -260,8 +264,10 @@ def test_a_closed_video_is_freed_without_the_garbage_collector(clip):
 
 def test_a_personal_texture_keeps_a_track_that_the_detector_could_not_find_again(model):
     frame, (truth,) = face_scene(model, Pose(320, 240, 44))
-    stage = Stage(model, Settings())
-    stage.request(InBox(Box.around(truth)))
+    settings = Settings(min_size=0.5)
+    stage = Stage(model, settings)
+    assert not next(stage.process(Frame(frame, 0, 0))).faces
+    stage.choose(InBox(Box.around(truth)))
     for k, used in enumerate((model, replace(model))):
-        stage.configure(used, Settings())
-        assert stage.process(Frame(frame, k, k / 30)).faces
+        stage.configure(used, settings)
+        assert next(stage.process(Frame(frame, k, k / 30))).faces

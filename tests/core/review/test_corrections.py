@@ -11,7 +11,8 @@ from facefit.core import FacefitError
 from facefit.core.geometry.pose import Pose
 from facefit.core.review.corrections import Corrections
 from facefit.core.review.corrections_file import CorrectionsFile
-from facefit.core.tracking.choice import Restart, Subject
+from facefit.core.tracking.guidance import Restart, Subject
+from facefit.core.tracking.settings import Settings
 
 LEFT, RIGHT = Pose(150, 240, 170), Pose(470, 240, 120)
 stretches = st.tuples(st.integers(0, 40), st.integers(0, 40)).map(sorted)
@@ -28,7 +29,7 @@ def pair(model, tmp_path_factory):
 def every_kind(model):
     points = tuple(map(tuple, RIGHT.apply(model.shape.mean).round(2).tolist()))
     return Corrections(
-        Subject(3, RIGHT), (Restart(5, RIGHT), Restart(9, RIGHT, points)), ((12, 14),), 2
+        Subject(3, RIGHT), (Restart(5, RIGHT, face=0), Restart(9, RIGHT, points)), ((12, 14),), 2
     )
 
 
@@ -98,7 +99,7 @@ def test_corrections_for_another_video_or_a_changed_one_are_refused_and_kept(
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "upgrade"),
+        ({"version": 3}, "upgrade"),
         ({"format": "other"}, "not a file of corrections"),
         ({"exclusions": [[5, 2]]}, "no stretch"),
         ({"exclusions": "all"}, "exclusions"),
@@ -122,3 +123,23 @@ def test_the_command_honours_saved_corrections_unless_told_not_to(facefit, pair,
     assert "excluded" not in facefit("track", "a.mp4", "--jsonl", "--no-corrections").stdout
     refused = facefit("track", clip, "--csv", "b.csv", "--corrections", file.path, status=1)
     assert "made for a.mp4" in refused.stderr and not (tmp_path / "b.csv").exists()
+
+
+@pytest.mark.parametrize("subject", [None, Subject(15, LEFT)])
+@pytest.mark.parametrize("face", [1, None])
+def test_moving_one_of_two_faces_points_leaves_both_their_ids(export, model, pair, subject, face):
+    points = tuple(map(tuple, (RIGHT.apply(model.shape.mean) + 3).round(2).tolist()))
+    corrections = Corrections(subject, (Restart(9, RIGHT, points, face),))
+    rows = export(pair, settings=Settings(max_faces=2), corrections=corrections)
+    for face_id, pose in enumerate((LEFT, RIGHT)):
+        assert rows["x_30"][rows["face_id"] == face_id] == pytest.approx([pose.x] * 20, abs=6)
+    assert rows[["frame", "face_id"]][rows["corrected"] == 1].tolist() == [(10, 1)]
+
+
+def test_a_restart_moves_the_face_that_it_names_and_no_other(export, model, tmp_path):
+    third = Pose(320, 150, 90)
+    video = write_video(tmp_path / "a.mp4", [face_scene(model, LEFT, RIGHT, third)[0]] * 6)
+    corrections = Corrections(restarts=(Restart(3, third, face=0),))
+    rows = export(video, settings=Settings(max_faces=2), corrections=corrections)
+    for face_id, pose in enumerate((third, RIGHT)):
+        assert rows["x_30"][rows["face_id"] == face_id] == pytest.approx([pose.x] * 6, abs=6)

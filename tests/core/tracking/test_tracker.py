@@ -1,6 +1,8 @@
 import pickle
 import weakref
+from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 from generated import error, face_scene
@@ -9,9 +11,13 @@ from facefit.core import Box, FacefitError, HogDetector, Tracker
 from facefit.core.detection.building import build_detector
 from facefit.core.fitting.methods import Method
 from facefit.core.geometry.pose import Pose
+from facefit.core.media.demo import Demo
+from facefit.core.media.video_file import VideoFile
+from facefit.core.tracking.guidance import NO_GUIDANCE, Guidance, Restart
 from facefit.core.tracking.settings import Settings
 
 LEFT, MIDDLE, RIGHT = Pose(150, 240, 130), Pose(320, 240, 150), Pose(490, 240, 115)
+BLIND = SimpleNamespace(detect=lambda _: [])
 fast_methods = pytest.mark.parametrize("method", ["aam", "asm"])
 
 
@@ -21,11 +27,11 @@ class Film:
     def __init__(self, model, **options):
         self.model, self.tracker, self.time = model, Tracker(model, **options), 0.0
 
-    def show(self, *poses, frames=1, size=(640, 480)):
+    def show(self, *poses, frames=1, size=(640, 480), guidance=NO_GUIDANCE):
         frame, self.truths = face_scene(self.model, *poses, size=size)
         for _ in range(frames):
             self.time += 1 / 30
-            faces = self.tracker.update(frame, self.time)
+            faces = self.tracker.update(frame, self.time, guidance)
         return faces
 
     def places(self, *poses, **options):
@@ -90,7 +96,7 @@ def test_a_face_that_fills_a_4k_frame(model):
 def test_the_smallest_face_is_a_setting(model):
     small = Pose(320, 240, 44)
     assert Film(model).places(small) == {0: small}
-    assert Film(model, detector=build_detector(model, 0.25)).show(small) == []
+    assert Film(model, min_size=0.25).show(small) == []
     assert Film(model, detector=HogDetector(min_size=0.08)).places(small) == {0: small}
 
 
@@ -126,13 +132,15 @@ def test_ids_survive_a_crossing(model, method):
 
 
 def test_a_box_gives_a_start_where_the_detector_cannot(model):
-    film, small = Film(model), Pose(320, 240, 48)
+    film, small = Film(model, min_size=0.5), Pose(320, 240, 48)
+    assert film.places(small) == {}
     film.tracker.start_from(Box.around(small.apply(model.shape.mean)))
     assert film.places(small) == {0: small}
 
 
 def test_a_change_of_resolution_keeps_the_track(model):
-    film, doubled = Film(model), Pose(640 - 340, 480, 260)
+    film, doubled = Film(model, detector=BLIND), Pose(640 - 340, 480, 260)
+    film.tracker.start_from(Box.around(LEFT.apply(model.shape.mean)))
     film.show(LEFT, frames=3)
     assert film.places(doubled, size=(1280, 960)) == {0: doubled}
 
@@ -184,6 +192,15 @@ def test_a_bad_frame_is_refused_with_its_cause(model, frame, timestamp, cause):
 def test_bad_settings_are_refused(model, options):
     with pytest.raises(FacefitError):
         Tracker(model, **options)
+
+
+def test_a_lost_face_is_forgotten_three_seconds_later_though_the_clock_went_back(model):
+    film = Film(model)
+    film.time = 1000
+    film.show(LEFT)
+    film.time = 0
+    assert (film.show(frames=85), film.tracker.state) == ([], "lost")
+    assert (film.show(frames=10), film.tracker.state) == ([], "searching")
 
 
 def test_timestamps_may_repeat_or_go_back(model):
@@ -262,17 +279,79 @@ def test_lowering_the_number_of_faces_drops_a_lost_one_first(model):
     film = Film(model, max_faces=2)
     assert film.places(LEFT, RIGHT, frames=10) == {0: LEFT, 1: RIGHT}
     assert film.places(RIGHT) == {1: RIGHT}
-    film.tracker.configure(Settings(max_faces=1), build_detector(model))
+    film.tracker.configure(model, Settings(max_faces=1), build_detector(model))
     assert film.places(RIGHT) == {1: RIGHT}
 
 
 def test_the_subject_keeps_its_place_and_id_however_long_it_is_away(model):
-    film = Film(model)
-    film.tracker.follow_subject(None)
-    assert film.places(RIGHT) == {}
-    film.tracker.follow_subject(LEFT)
-    assert film.places(LEFT, RIGHT, frames=10) == {0: LEFT}
+    film, waiting = Film(model), Guidance(has_subject=True)
+    assert film.places(RIGHT, guidance=waiting) == {}
+    named = Guidance(has_subject=True, hints=(Restart(0, LEFT, face=0),))
+    assert film.places(LEFT, RIGHT, frames=10, guidance=named) == {0: LEFT}
     for _ in range(4):
         film.time += 10
-        assert film.places(RIGHT, frames=2) == {}
-    assert film.places(LEFT, RIGHT) == {0: LEFT}
+        assert film.places(RIGHT, frames=2, guidance=waiting) == {}
+    assert film.places(LEFT, RIGHT, guidance=waiting) == {0: LEFT}
+
+
+@pytest.mark.parametrize("max_faces", [1, 2])
+def test_no_script_gives_more_faces_than_places_or_one_id_twice(model, max_faces):
+    rng, poses = np.random.default_rng(0), (Pose(110, 240, 125), Pose(320, 240, 110), RIGHT)
+    tracker, time = Tracker(model, max_faces=max_faces), 0.0
+    scenes = [face_scene(model, *poses[:n])[0] for n in range(4)]
+    scenes += [scene[:, ::-1] for scene in scenes] + [scene // 4 for scene in scenes]
+    for step in range(150):
+        time, pose = time + rng.choice([0.03, 0.03, 0.3, 4]), poses[rng.integers(3)]
+        if rng.random() < 0.1:
+            tracker.choose(pose.x, pose.y)
+        restarts = (Restart(0, pose, face=rng.choice([None, 0, 1, 5])),) * (rng.random() < 0.15)
+        guidance = Guidance(restarts=restarts, has_subject=step >= 100)
+        ids = [face.id for face in tracker.update(scenes[rng.integers(12)], time, guidance)]
+        assert len(set(ids)) == len(ids) <= max_faces
+
+
+def test_a_neutral_face_outlasts_an_absence_and_is_not_given_to_another(model, data):
+    def first_frame(clip):
+        return cv2.resize(VideoFile(data / "videos" / clip).read().image, (640, 480))
+
+    own, other = first_frame("talking-face.mp4"), first_frame("webcam-backlit.wmv")
+    tracker = Tracker(model)
+    tracker.set_neutral()
+    tracker.update(own, 0)
+
+    def after_an_absence(frame, time):
+        assert not tracker.update(np.zeros_like(own), time - 5)
+        return [tracker.update(frame, time + k / 30) for k in range(4)][-1][0]
+
+    stranger, returned = after_an_absence(other, 10), after_an_absence(own, 20)
+    assert (stranger.id, returned.id) == (1, 2)
+    assert stranger.head_weights == pytest.approx(
+        Tracker(model).update(other, 0)[0].head_weights, abs=0.3
+    )
+    unset = Tracker(model).update(own, 0)[0]
+    assert max(returned.expression.values()) < 0.1 < 0.15 < max(unset.expression.values())
+
+
+def test_excluded_frames_teach_neither_the_head_nor_the_usual_eyes(model):
+    demo = Demo(model)
+    frames = [demo.read().image for _ in range(40)]
+    wide = [cv2.warpAffine(f, np.array([[1, 0, 0], [0, 1.25, -60]]), (640, 480)) for f in frames]
+
+    def last_face(middle):
+        tracker = Tracker(model, smoothing=0)
+        for k, frame in enumerate(frames[:5] + middle[5:30] + frames[30:]):
+            faces = tracker.update(frame, k / 30, Guidance(is_excluded=5 <= k < 30))
+            assert len(faces) == (not 5 <= k < 30)
+        return faces[0]
+
+    plain, disturbed = last_face(frames), last_face(wide)
+    assert disturbed.id == 0 and disturbed.head_weights == pytest.approx(
+        plain.head_weights, abs=0.03
+    )
+
+
+@pytest.mark.parametrize(
+    "pose", [Pose(320, 240, 180, 0.8), Pose(320, 240, 520), Pose(40, 240, 180)], ids=str
+)
+def test_the_manuals_detector_finds_what_the_default_does(model, pose):
+    assert Film(model, detector=HogDetector(model.detector, min_size=0.1)).places(pose) == {0: pose}

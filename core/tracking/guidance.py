@@ -1,4 +1,4 @@
-"""The user's choice of what to track, as values that can wait for a frame or cross a process."""
+"""What the user says about a frame, as values that can wait for it or cross a process."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from ..detection.detector import Detection
 from ..geometry.box import Box
 from ..geometry.pose import Pose
 from ..support.errors import require
-from .track import TrackState
+from .track import Track
 
 CLICK_REACH = 0.75
 """A click chooses an object whose centre is within this many of its sizes."""
@@ -43,7 +43,7 @@ Choice = AtPoint | NextToTheRight | InBox
 
 @dataclass(frozen=True)
 class Subject:
-    """One object of a source, by where it is in the frame with this `index`."""
+    """The object that the user chose to follow, by its pose in the frame with this `index`."""
 
     index: int
     pose: Pose
@@ -51,29 +51,50 @@ class Subject:
 
 @dataclass(frozen=True)
 class Restart:
-    """Where the user put a track in the frame with this `index`: near `pose`, or at `points`."""
+    """Where the user put a face in the frame with this `index`: near `pose`, or at `points`."""
 
     index: int
     pose: Pose
     points: tuple[tuple[float, float], ...] = ()
+    face: int | None = None
+    """The id of the face that is there. With `None`, the place alone says which face it is."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Guidance:
+    """What the user's corrections say about one frame."""
+
+    restarts: tuple[Restart, ...] = ()
+    """Those that the user made in this frame."""
+    hints: tuple[Restart, ...] = ()
+    """Where following later corrections backwards found their faces. A hint moves a track only if
+    the track is not there already."""
+    has_subject: bool = False
+    """Whether one place, and the id 0, are kept for one object through the whole video."""
+    is_subject_absent: bool = False
+    is_neutral: bool = False
+    is_excluded: bool = False
+    """Whether faces are only followed: they are not reported, and nothing is learned of them."""
+
+
+NO_GUIDANCE = Guidance()
 
 
 def pick(
     choice: Choice,
-    tracks: Sequence[TrackState],
+    tracks: Sequence[Track],
     detected: Sequence[Detection],
     box_start: Pose,
 ) -> Detection | None:
     """The start that a choice means, among what is tracked and what was `detected`."""
     if isinstance(choice, InBox):
         return Detection(choice.box, choice.box.pose.after(box_start))
-    candidates = [Detection(track.box, track.pose) for track in tracks if track.held]
+    candidates = [Detection(track.box, track.pose) for track in tracks if track.in_view]
     candidates += [found for found in detected if not any(t.covers(found.start) for t in tracks)]
     if isinstance(choice, AtPoint):
         at = complex(choice.x, choice.y)
         near = {abs(found.start.shift - at) / found.start.scale: found for found in candidates}
         return near[min(near)] if near and min(near) < CLICK_REACH else None
-    shown = [track for track in tracks if track.id is not None]
-    x = shown[-1].pose.x if shown else -math.inf
-    others = [found for found in candidates if not any(t.covers(found.start) for t in shown)]
+    x = tracks[-1].pose.x if tracks else -math.inf
+    others = [found for found in candidates if not any(t.covers(found.start) for t in tracks)]
     return min(others, key=lambda found: (found.start.x <= x, found.start.x), default=None)
