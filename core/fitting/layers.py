@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from ..statistics.narrow import quantised
 from ..support.arrays import Array, check_array
 from ..support.kernels import subroutine
 from ..support.lanes import (
@@ -36,8 +37,8 @@ class Layer:
     @classmethod
     def quantised(cls, weights: Array, biases: Array, centre: Array | float = 0.0) -> Self:
         """Round the weights of a layer that was trained on inputs less `centre`."""
-        gains = np.abs(weights).max(-2) / 127 + 1e-20
-        rounded = np.rint(weights / gains[..., None, :])
+        by_output, gains = quantised(weights.mT)
+        rounded = by_output.mT
         biases = biases - (np.asarray(centre)[..., None] * rounded).sum(-2) * gains
         return cls(
             np.ascontiguousarray(rounded, np.int8),

@@ -11,7 +11,7 @@ LANES = 64
 
 
 def quantised(modes: Array) -> tuple[Array, Array]:
-    """`(..., n_values)` modes as int8, with the gain that restores each."""
+    """Round `(..., n_values)` vectors to int8. Also returns the gain that restores each vector."""
     gains = np.maximum(modes.max(-1), -modes.min(-1)) / np.float32(127) + np.float32(1e-12)
     narrow = np.empty(modes.shape, np.int8)
     for index in np.ndindex(gains.shape):
