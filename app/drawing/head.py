@@ -23,7 +23,9 @@ def draw_wire_head(sketch: Sketch, model: Model, face: Face, camera: Intrinsics)
     """Draw the head where it lies in the frame."""
     if face.head is None or face.head_weights is None:
         return
-    vertices = model.head_fitter.vertices(face.head_weights) @ rotation(face.head).T + face.head[3:]
+    vertices = (
+        rotation(face.head).apply(model.head_fitter.vertices(face.head_weights)) + face.head[3:]
+    )
     if vertices[:, 2].min() > 0:
         _draw_wires(sketch, model, camera.project(vertices), WIRE)
 
@@ -35,7 +37,7 @@ def draw_side_view(sketch: Sketch, model: Model, face: Face, colour: str) -> Non
     """
     if face.head is None or face.head_weights is None:
         return
-    vertices = model.head_fitter.vertices(face.head_weights) @ rotation(face.head).T
+    vertices = rotation(face.head).apply(model.head_fitter.vertices(face.head_weights))
     _draw_wires(sketch, model, vertices[:, :0:-1], colour)
     if face.gaze:
         eye = vertices[list(EYE_CORNERS)].mean(0)

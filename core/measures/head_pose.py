@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.spatial.transform import Rotation
 
 from ..fitting.head_fitter import HeadFit
 from ..model.face68 import NOSE_TIP
@@ -32,14 +32,15 @@ class HeadPose(NamedTuple):
     x: float
     """Millimetres to the right of the camera's axis."""
     y: float
-    """Millimetres below it."""
+    """Millimetres below the camera's axis."""
     z: float
-    """Millimetres along it."""
+    """Millimetres from the camera, along its axis."""
 
 
 def _pose_of(fitted: Lazy[HeadFit | None]) -> HeadPose | None:
     if (fit := fitted()) is None:
         return None
+    # `Rotation.as_euler` would add a twentieth to every frame, and 0.2 s to every start.
     r = fit.rotation.tolist()
     yaw = math.atan2(r[0][2], math.hypot(r[0][0], r[0][1]))
     pitch, roll = math.atan2(-r[1][2], r[2][2]), math.atan2(-r[0][1], r[0][0])
@@ -48,12 +49,9 @@ def _pose_of(fitted: Lazy[HeadFit | None]) -> HeadPose | None:
     )
 
 
-def rotation(pose: HeadPose) -> Array:
-    """The `(3, 3)` matrix whose columns are the head's axes."""
-    rx, ry, rz = (
-        cv2.Rodrigues(axis)[0] for axis in np.diag(np.radians([pose.pitch, pose.yaw, pose.roll]))
-    )
-    return np.asarray(rx @ ry @ rz)
+def rotation(pose: HeadPose) -> Rotation:
+    """The rotation that takes the head's own axes to the camera's."""
+    return Rotation.from_euler("XYZ", [pose.pitch, pose.yaw, pose.roll], degrees=True)
 
 
 class Head(FaceMeasure[HeadPose]):
@@ -91,5 +89,5 @@ class Head(FaceMeasure[HeadPose]):
     def lines(self, value: HeadPose, points: Points) -> Sequence[Array]:
         """The head's axes from the nose: to the picture's right, up, and ahead."""
         nose, length = points[NOSE_TIP], np.ptp(points[:, 0]) / 2
-        axes = rotation(value).T * [[1], [-1], [-1]]
+        axes = rotation(value).apply(np.diag([1.0, -1.0, -1.0]))
         return [np.array([nose, nose + length * axis[:2]]) for axis in axes]

@@ -78,8 +78,6 @@ class Steering:
     def _pose(self, head: HeadPose, neutral: HeadPose | None) -> Array:
         self._first = self._first or head
         centre, turn = neutral or self._first, rotation(head)
-        moved = head[3:] + turn @ NECK - (centre[3:] + rotation(centre) @ NECK)
-        turn = turn @ rotation(neutral).T if neutral else turn
-        yaw, roll = math.atan2(turn[0, 2], turn[2, 2]), math.atan2(turn[1, 0], turn[1, 1])
-        pitch = math.atan2(-turn[1, 2], math.hypot(turn[1, 0], turn[1, 1]))
-        return np.concatenate([moved, np.degrees([yaw, pitch, roll])])
+        moved = head[3:] + turn.apply(NECK) - (centre[3:] + rotation(centre).apply(NECK))
+        turn = turn * rotation(neutral).inv() if neutral else turn
+        return np.concatenate([moved, turn.as_euler("YXZ", degrees=True, suppress_warnings=True)])

@@ -1,10 +1,10 @@
 """The head, eyes and expression, as the Virtual Motion Capture protocol's OSC messages."""
 
-import math
 from collections.abc import Mapping
 
 lazy from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 lazy from pythonosc.osc_message_builder import build_msg
+lazy from scipy.spatial.transform import Rotation
 
 from ..measures.expression import FULL_LOOK
 from .sender import Sender
@@ -44,18 +44,9 @@ class VmcOutput(Sender):
         return bundle.build().dgram
 
 
-def _quaternion(yaw: float, pitch: float, roll: float) -> tuple[float, float, float, float]:
+def _quaternion(yaw: float, pitch: float, roll: float) -> list[float]:
     """x, y, z and w of Ry(yaw) · Rx(pitch) · Rz(roll)."""
-    (sy, cy), (sp, cp), (sr, cr) = (
-        (math.sin(half), math.cos(half))
-        for half in (math.radians(a) / 2 for a in (yaw, pitch, roll))
-    )
-    return (
-        cy * sp * cr + sy * cp * sr,
-        sy * cp * cr - cy * sp * sr,
-        cy * cp * sr - sy * sp * cr,
-        cy * cp * cr + sy * sp * sr,
-    )
+    return Rotation.from_euler("YXZ", [yaw, pitch, roll], degrees=True).as_quat().tolist()  # type: ignore[no-any-return]
 
 
 def _presets(shapes: Mapping[str, float]) -> dict[str, float]:
