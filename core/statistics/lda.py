@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+lazy from scipy.linalg import eigh
 
 from ..support.arrays import Array
 from ..support.errors import require
@@ -47,11 +48,9 @@ class Lda:
         within = scatter.T @ scatter / len(samples)
         sphere = (np.trace(within) / len(within) or 1.0) * np.eye(len(within))
         within = (1 - shrinkage) * within + shrinkage * sphere
-        # In coordinates where `within` is the identity, LDA is the PCA of the class centres.
-        whiten = np.linalg.inv(np.linalg.cholesky(within))
-        between = (centres - mean) * np.sqrt(counts)[:, None] @ whiten.T
-        axes = np.linalg.svd(between, full_matrices=False).Vh[: len(classes) - 1]
-        return cls(mean, axes @ whiten)
+        between = (centres - mean).T * counts @ (centres - mean)
+        _, directions = eigh(between, within)
+        return cls(mean, directions.T[::-1][: len(classes) - 1])
 
     def project(self, samples: Array) -> Array:
         """The coordinates of samples along the discriminants."""

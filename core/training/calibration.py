@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import expit
+from scipy.optimize import minimize
 
 from ..fitting.confidence import Calibration
 from ..fitting.trace import Fit, FitOptions
@@ -23,7 +23,8 @@ from .variant_set import StartErrors, VariantSet
 
 N_VARIANTS, N_FITS = 120, 600
 FAR_SHARE = 0.3
-N_ROUNDS, STAY = 25, 2.0
+STAY = 2.0
+"""The precision of the prior that a calibration changes nothing."""
 MIN_GAIN = 0.1
 
 
@@ -74,10 +75,12 @@ def calibrate_confidence(outcomes: Sequence[Outcomes]) -> Calibration:
 
 
 def _line(logits: Array, truths: Array) -> tuple[float, float]:
-    """Logistic regression by Newton's method, held a little towards changing nothing."""
-    inputs, line = np.column_stack([logits, np.ones_like(logits)]), np.zeros(2)
-    for _ in range(N_ROUNDS):
-        chances = expit(inputs @ line)
-        normal = (inputs.T * chances * (1 - chances)) @ inputs + STAY * np.eye(2)
-        line += np.linalg.solve(normal, inputs.T @ (truths - chances) - STAY * (line - (1, 0)))
-    return max(float(line[0]), MIN_GAIN), float(line[1])
+    """The gain and the offset by logistic regression, held a little towards changing nothing."""
+
+    def loss(line: Array) -> float:
+        calibrated = line[0] * logits + line[1]
+        cross_entropy = np.logaddexp(0, calibrated) - truths * calibrated
+        return float(cross_entropy.sum() + STAY / 2 * np.square(line - (1, 0)).sum())
+
+    gain, offset = minimize(loss, [1.0, 0.0]).x.tolist()
+    return max(gain, MIN_GAIN), offset

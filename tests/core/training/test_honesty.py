@@ -64,3 +64,11 @@ def test_a_bend_moves_a_picture_and_its_points_alike(seed):
     x, y = np.rint(bend.of_points(points + 30)).astype(int).T
     came_from = np.column_stack([bend.of_image(xs)[y, x], bend.of_image(ys)[y, x]])
     assert came_from == pytest.approx(points + 30, abs=1.5)
+
+
+def test_calibration_recovers_the_line_that_made_the_outcomes():
+    rng = np.random.default_rng(0)
+    logits = rng.normal(0, 4, 20_000)
+    outcomes = np.array([logits, rng.random(len(logits)) < 1 / (1 + np.exp(1 - 0.4 * logits))])
+    calibration = calibrate_confidence([Outcomes(outcomes, outcomes)])
+    assert calibration.confidence == pytest.approx((0.4, -1), abs=0.05)
