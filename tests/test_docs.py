@@ -9,7 +9,7 @@ from pathlib import Path
 
 import cv2
 import pytest
-from generated import face_scene, kite, write_kites
+from generated import error, face_scene, kite, write_kites
 
 from facefit.core.geometry.pose import Pose
 from facefit.core.media.video_writer import VideoWriter
@@ -83,3 +83,13 @@ def test_each_equation_names_a_function_that_exists():
     assert len(places) > 10
     for path, function in places:
         assert f"def {function}(" in (ROOT / "core" / path).read_text()
+
+
+def test_the_aam_on_one_page_finds_the_real_fitters_landmarks(desk, monkeypatch):
+    monkeypatch.chdir(desk)
+    page = {}
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/aam.md").read_text(), re.DOTALL)[1], page)
+    model, start = page["model"], page["start"]
+    real = model.fitter("aam").fit(page["pyramid"], start).points
+    assert error(model, start.apply(model.shape.mean), real) > 10
+    assert error(model, page["points"], real) < 0.02
