@@ -11,7 +11,7 @@ lazy from .drawing.overlay import annotated
 
 @dataclass(frozen=True)
 class OverlayDrawing:
-    """See `Drawing`. `opacity` is the texture's."""
+    """The overlays to draw on an export's pictures, and the opacity of the texture."""
 
     overlays: tuple[str, ...]
     opacity: float = DEFAULT_OPACITY

@@ -37,7 +37,7 @@ def _path(metavar: str, words: str) -> Any:
 
 @dataclass(frozen=True)
 class OutputOptions:
-    """See `as_command`."""
+    """The options for outputs. `as_command` makes each field an option of the command."""
 
     csv: Annotated[
         Path | None,

@@ -30,7 +30,7 @@ lazy from ..export_drawing import OverlayDrawing
 
 @dataclass(frozen=True)
 class TrackingOptions:
-    """How to track."""
+    """The options that say how to track."""
 
     model: ModelFile = None
     method: MethodName = DEFAULT_METHOD
@@ -76,7 +76,7 @@ class SourceOptions:
     )
 
     def spec(self, text: str) -> SourceSpec:
-        """One source, read in this way."""
+        """The source that `text` names, read as these options say."""
         require(self.seconds is None or self.seconds > 0, "--seconds must be positive")
         if not (sides := re.fullmatch(r"(\d{1,5})[x×](\d{1,5})", self.size.lower())):
             raise FacefitError(

@@ -68,7 +68,7 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
         self.set_theme(theme)
 
     def set_theme(self, theme: Theme) -> None:
-        """Recolour."""
+        """Redraw the chart in another theme's colours."""
         self._theme, self._layout = theme, None
         self.setBackground(theme.panel)
         font = QFont(self.font())

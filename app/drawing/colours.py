@@ -26,7 +26,7 @@ class Theme:
     accent: str
     on_accent: str
     stage: str
-    """Behind pictures."""
+    """The colour behind pictures."""
 
 
 DARK = Theme(

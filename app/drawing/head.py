@@ -15,7 +15,7 @@ from .sketch import Sketch
 WIRE = "#b0ffffff"
 IRIS_RADIUS = 5.5
 GAZE_LENGTH = 70.0
-"""Millimetres."""
+"""The length of the gaze's arrow, in millimetres."""
 _CIRCLE = as_points(np.exp(1j * np.linspace(0, 2 * np.pi, 17)))
 
 

@@ -45,12 +45,12 @@ def _box(
 
 
 def row(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
-    """Side by side."""
+    """A layout with the items side by side."""
     return _box(QBoxLayout.Direction.LeftToRight, parts, spacing, margin)
 
 
 def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
-    """One above the other."""
+    """A layout with the items one above the other."""
     return _box(QBoxLayout.Direction.TopToBottom, parts, spacing, margin)
 
 
@@ -254,7 +254,7 @@ class Fold(QWidget):
 
 
 def grid(*widgets: QWidget, n_columns: int = 2) -> QGridLayout:
-    """In rows of equal columns."""
+    """A layout with the widgets in rows of equal columns."""
     layout = QGridLayout()
     layout.setSpacing(5)
     for index, widget in enumerate(widgets):

@@ -30,7 +30,7 @@ def run_window(
     box: Box | None,
     rate: float | None = None,
 ) -> list[str]:
-    """Returns what became of the files that were being written when the window closed."""
+    """Run the window, and return what became of the files being written when it closed."""
     keep_heap_small(application)
     preferences, trouble = load_preferences()
     application.setStyle("Fusion")

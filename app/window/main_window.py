@@ -245,7 +245,7 @@ class MainWindow(QMainWindow):
         return document.folder if document and has_shapes else None
 
     def _show_sending(self) -> None:
-        """In every workspace."""
+        """Show in the status bar, which every workspace has, whether anything is being sent."""
         self.sending_sign.setText("● Sending" if self.live.sending.targets else "")
 
     def _inspect(self) -> None:

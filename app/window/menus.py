@@ -39,7 +39,7 @@ class MenuActions(NamedTuple):
     """What the menus ask of the window that holds them."""
 
     play: Callable[..., None]
-    """Takes a source, and perhaps its rate."""
+    """Plays a source. A second argument is the rate of a folder of frames."""
     track_folder: Callable[[], None]
     use_model: Callable[[Path | None], None]
     save_model: Callable[[], None]

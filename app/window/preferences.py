@@ -39,9 +39,9 @@ class Preferences:
     vmc: str = f"{THIS_MACHINE}:{VMC_PORT}"
     """Where each would be sent. Whether it is, is never remembered."""
     gains: tuple[float, float, float, float, float, float] = (1.0, 1.0, 1.0, 1.0, 1.0, 1.0)
-    """See `Gains`."""
+    """The factor of each axis that is sent: x, y, z, yaw, pitch and roll."""
     mirror: bool = True
-    """Of cameras only."""
+    """Whether a camera's picture is mirrored on screen. A file's never is."""
     max_faces: int = DEFAULTS.max_faces
     smoothing: float = DEFAULTS.smoothing
     min_size: float = DEFAULTS.min_size

@@ -40,7 +40,7 @@ _HEADINGS = (
 
 
 class StudyDialog(QDialog):
-    """It keeps its rows when it is closed. Closing it does not stop the tracking."""
+    """Tracks a folder of videos. Closing the dialog keeps its rows, and tracking goes on."""
 
     _progressed = Signal(int)
     _reported = Signal(object, object)

@@ -17,7 +17,7 @@ _CAPTIONS = {
 
 
 class TextureViews(QWidget):
-    """Three captioned pictures."""
+    """The texture that is seen, the model's nearest one, and their difference."""
 
     def __init__(self, session: Session, *, smooth: bool = True, brief: bool = False) -> None:
         super().__init__()

@@ -20,14 +20,14 @@ MAX_SHAPES = 200
 GIVE = 0.01
 """A model of a few shapes is too stiff to follow pins by itself."""
 STRETCHES = np.eye(2) + 0.03 * np.array([[[1, 0], [0, -1]], [[-1, 0], [0, 1]], [[0, 1], [1, 0]]])
-"""They give even one shape some modes."""
+"""Slight stretches of each shape, which give a model of even one shape some modes."""
 
 
 class Assistant(QObject):
     """Uses the model in use if that knows the folder's objects, and otherwise learns them."""
 
     changed = Signal()
-    """It has begun or finished learning."""
+    """Emitted when the draft model begins or finishes learning."""
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)

@@ -129,7 +129,7 @@ class Document:
     pages: list[Page]
     problems: list[Problem]
     scheme: Scheme | None = None
-    """Once a shape is finished. `find_scheme` brings it up to date."""
+    """`None` until a shape is finished. `find_scheme` brings the scheme up to date."""
 
     @classmethod
     def read(cls, folder: Path) -> Document:

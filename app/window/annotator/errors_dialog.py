@@ -21,7 +21,7 @@ class ErrorsDialog(QDialog):
     """Shows one evaluation at a time."""
 
     picked = Signal(object)
-    """Gives the `Annotation` of a fit that was clicked."""
+    """Emitted with the `Annotation` of a fit that was clicked."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)

@@ -28,7 +28,7 @@ _EXPORTS = {
 
 
 class ModelPanel(QWidget):
-    """Works on `folder`."""
+    """Trains a model on the pictures in `folder`, and shows its errors."""
 
     trained = Signal(object)
 

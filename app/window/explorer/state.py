@@ -24,7 +24,7 @@ class ExplorerState(QObject):
         session.model_changed.connect(self.reset)
 
     def pca(self, part: Part) -> Pca:
-        """One of the three models."""
+        """The PCA that the sliders move: of shape, of texture, or of both combined."""
         return part.pca(self._session.model)
 
     @property

@@ -16,7 +16,7 @@ class LessonsBar(QWidget):
     """A lesson is set up on the picture as it was opened, so one does not spoil the next."""
 
     began = Signal(object)
-    """Gives the `Lesson`, or `None` when another picture is opened."""
+    """Emitted with the `Lesson` that begins, or with `None` when another picture is opened."""
 
     def __init__(self, state: InspectorState) -> None:
         super().__init__()

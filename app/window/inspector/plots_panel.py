@@ -16,7 +16,7 @@ _TITLES = {
 
 
 class PlotsPanel(InspectorPanel):
-    """Five plots."""
+    """Plots of a fit's residual, step size, confidence, error and parameters, step by step."""
 
     def __init__(self, state: InspectorState) -> None:
         super().__init__(state)

@@ -25,7 +25,7 @@ _WHY: dict[str, str] = {
 
 
 class ResponsePanel(InspectorPanel):
-    """One curve for each level."""
+    """Plots predicted against true displacement, with one curve for each level."""
 
     def __init__(self, state: InspectorState) -> None:
         super().__init__(state)

@@ -59,7 +59,7 @@ def live_inspection(result: Result) -> Inspection:
 
 
 def past_inspection(past: PastFit) -> Inspection:
-    """A remembered frame."""
+    """The inspection of a frame from the last few seconds of tracking."""
     truth = Demo(past.model).truth(past.index)[0] if past.synthetic else None
     title = f"{'Synthetic frame' if past.synthetic else 'Frame'} {past.index + 1}" + (
         "" if past.held else " (lost)"

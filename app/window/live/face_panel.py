@@ -17,7 +17,7 @@ from ..session import Session
 from .player import Player
 
 SIDE_VIEW = Box(-95, -172, 315, 315)
-"""Millimetres."""
+"""The part of space that the side view shows, in millimetres from the head's middle."""
 NAME_WIDTH, ROW_HEIGHT = 116, 17
 
 

@@ -30,7 +30,7 @@ class FaceLearner(QObject):
 
     changed = Signal()
     learned = Signal(object, object, object)
-    """Gives the test frames, and the `Trial` of the old model and of the new one on them."""
+    """Emitted with the test frames, and the `Trial` of the old model and of the new one on them."""
 
     def __init__(self, session: Session, player: Player, may_discard: Callable[[], bool]) -> None:
         super().__init__(player)
@@ -60,7 +60,7 @@ class FaceLearner(QObject):
         return "Learning your face…"
 
     def toggle(self) -> None:
-        """Begin or cancel."""
+        """Begin to learn the face, or cancel learning that has begun."""
         if self.progress is not None:
             self.cancel()
         elif self._may_discard():
@@ -95,7 +95,7 @@ class FaceLearner(QObject):
     def _learn(
         self, model: Model, seen: Sequence[Sample], tests: Sequence[Sample]
     ) -> tuple[Model, Sequence[Sample], Trial, Trial]:
-        """On the task's thread."""
+        """Train the personal model, and try both models out. This runs on the task's thread."""
 
         def tick(done: float) -> None:
             self._task.check()

@@ -26,7 +26,7 @@ CSV, VIDEO = ".csv", ".mp4"
 
 
 class Recorder(QObject):
-    """At most one CSV file and one video at a time. A new source or model ends both."""
+    """Records at most one CSV file and one video at a time. A new source or model ends both."""
 
     changed = Signal()
 

@@ -152,7 +152,7 @@ class Review(QObject):
         self._begin(NO_CORRECTIONS)
 
     def _save(self, file: CorrectionsFile, corrections: Corrections) -> None:
-        """On the disk's thread."""
+        """Write the corrections, and tell the user. This runs on the thread that saves."""
         try:
             file.write(corrections)
         except (FacefitError, OSError) as error:

@@ -16,7 +16,7 @@ from ..session import Session
 from .player import Player
 
 SENDERS: dict[str, type[Sender]] = {"opentrack": OpentrackOutput, "vmc": VmcOutput}
-"""By the preference that holds each one's address."""
+"""Each kind of sender, by the name of the preference that holds its address."""
 _AXES = {
     "yaw": "Turn",
     "pitch": "Nod",
