@@ -21,7 +21,7 @@ _NOT_TEXT = re.compile("[\ud800-\udfff\x00-\x1f]")
 
 
 SUFFIXES = {"xml": ".xml", "csv": ".csv", "tps": ".tps", "coco": ".json", "procrustes": ".csv"}
-"""Of each format that is one file."""
+"""The suffix of each format that is written as a single file."""
 
 
 def convert(

@@ -24,7 +24,7 @@ class Groups(NamedTuple):
     way: str
     """How they were told apart, to follow the word "by"."""
     members: dict[str, list[Path]]
-    """By each group's name, in natural order."""
+    """The pictures of each group, by the group's name, in natural order."""
     are_told: bool = True
     """Whether the names or folders tell them. If not, they are only blocks of neighbours."""
 
@@ -43,12 +43,12 @@ class Groups(NamedTuple):
         return [part for part in parts if part]
 
     def pictures(self, names: Sequence[str]) -> set[Path]:
-        """Those of some groups."""
+        """The pictures of the groups with these names."""
         return {picture for name in names for picture in self.members[name]}
 
 
 def groups_of(pictures: Sequence[Path], largest_share: float = LARGEST_SHARE) -> Groups:
-    """By folder; else by the start of the name; else by runs of numbers; else in blocks."""
+    """Group pictures by folder, else by the start of the name, else by number, else in blocks."""
     pictures = sorted(set(pictures), key=natural_order)
     ways: dict[str, Callable[[Sequence[Path]], Iterator[str]]] = {
         "folder": _folders,

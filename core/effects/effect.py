@@ -20,7 +20,7 @@ from ..tracking.stills import fit_picture
 
 MAX_CARICATURE = 3.0
 GLOBAL_SHARE = 0.7
-"""Of the way from no modes to all, this part adds global modes, and the rest adds local ones."""
+"""The first part of the slider of modes, which adds global modes. The rest adds local ones."""
 PHOTO_SIZE = 220
 """A photograph's object is kept at this many pixels."""
 RANDOM_SPREAD = 0.7
@@ -66,7 +66,7 @@ class ModeCounts(NamedTuple):
     shape: int
     texture: int
     local: int
-    """In each window."""
+    """How many local modes each window of the texture has."""
     total: int
 
 
@@ -84,7 +84,7 @@ def open_photo(model: Model, path: Path) -> Portrait:
     """The largest object of a picture file, ready to be driven."""
     image = read_image(path)
     found = fit_picture(model, DEFAULT_METHOD, image, build_detector(model))
-    require(found, f"{path}: nothing was found in it to drive")
+    require(found, f"{path}: no face was found in this photograph")
     pose, params, points = found[0].fit
     box = Box(pose.x, pose.y, 0, 0).grown(2 * pose.scale)
     region, to_region = shrunk_region(image, box, PHOTO_SIZE / pose.scale)

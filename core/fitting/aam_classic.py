@@ -116,7 +116,6 @@ class ClassicAam:
         options: FitOptions = DEFAULT_OPTIONS,
         trace: list[Step] | None = None,
     ) -> Fit:
-        """See `Fitter`."""
         fit = Fit(start, np.zeros(self._shape.n_modes), start.apply(self._shape.mean))
         for index, level in enumerate(self._levels):
             if not options.uses(index):
@@ -140,7 +139,6 @@ class ClassicAam:
         return fit
 
     def propose(self, pyramid: Pyramid, pose: Pose, params: Array, level: int) -> Fit:
-        """See `Fitter`."""
         trained = self._levels[level]
         current = estimate(self._shape, trained.size, trained.model, pyramid, pose, params)
         step = trained.regression @ (current.sampled - current.modelled)

@@ -102,7 +102,6 @@ class ClassicAsm:
         options: FitOptions = DEFAULT_OPTIONS,
         trace: list[Step] | None = None,
     ) -> Fit:
-        """See `Fitter`."""
         fit = Fit(start, np.zeros(self._shape.n_modes), start.apply(self._shape.mean))  # Eq. 15
         for index, level in enumerate(self._levels):
             if not options.uses(index):
@@ -117,7 +116,6 @@ class ClassicAsm:
         return fit
 
     def propose(self, pyramid: Pyramid, pose: Pose, params: Array, level: int) -> Fit:
-        """See `Fitter`."""
         fit = Fit(pose, params, pose.apply(self._shape.instance(params)))
         trained = self._levels[level]
         return self._iterate(pyramid, fit, trained, trained.n_modes)[0]

@@ -78,7 +78,6 @@ class Cascade:
         options: FitOptions = DEFAULT_OPTIONS,
         trace: list[Step] | None = None,
     ) -> Fit:
-        """See `Fitter`."""
         params = self._no_params if options.start_params is None else options.start_params
         state, bounds = make_state(start, params), self._bounds
         if options.n_modes is not None:
@@ -95,7 +94,6 @@ class Cascade:
         return self._unpack(state)
 
     def propose(self, pyramid: Pyramid, pose: Pose, params: Array, level: int) -> Fit:
-        """See `Fitter`."""
         state = make_state(pose, params)
         return self._unpack(
             advance(state, self._predictors[level].predict(pyramid, state), self._bounds)

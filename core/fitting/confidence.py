@@ -53,7 +53,7 @@ class ConfidenceModel:
         self._lines = (*calibration.confidence, *calibration.covered)
 
     def logits(self, pyramid: Pyramid, fit: Fit) -> tuple[float, Array]:
-        """That a fit is on the object, and `Assessment.hidden`, by the picture under it."""
+        """The logit that a fit is on the object, and the logits of `Assessment.hidden`."""
         outputs, cues = self._predictor.run(pyramid, make_state(fit.pose, fit.params))
         return _calibrated(outputs, cues, self._cues, self._lines)
 

@@ -28,7 +28,7 @@ SPREADS = {
     "mouthRight": 0.15,
 }
 USUAL_SPREAD = 0.25
-"""Of the prior on an expression's weight."""
+"""The standard deviation of the prior on an expression's weight, where `SPREADS` gives none."""
 PAIRING, LID_PAIRING = 0.95, 0.5
 """The prior's correlation between the left and the right of a shape. Only lids often differ."""
 USUAL_NOISE, JAW_NOISE = (1.0, 1.5), (2.0, 4.0)
@@ -198,7 +198,7 @@ def _shifted(neutral: Array, offsets: Array) -> Array:
 
 
 def calibration_of(head: MorphableHead, mean: Points) -> HeadCalibration:
-    """For a model that has none: its mean shape is taken as the mean head, from the front."""
+    """A calibration for a model with none, which takes its mean shape as the mean head's front."""
     front = head.neutral[:N_LANDMARKS, :2]
     offsets = np.pad(Pose.between(mean, front).apply(mean) - front, ((0, 0), (0, 1)))
     on_jaw = np.arange(N_LANDMARKS)[:, None] < N_JAW

@@ -19,7 +19,7 @@ LANES = 16
 N_ROWS = 2 * N_LANDMARKS
 MAX_ROUNDS, MAX_PIVOTS = 8, 5
 SETTLED = 0.01
-"""It ends once a step turns the head by less than this many radians."""
+"""Solving ends once a step turns the head by less than this many radians."""
 OUTLIER = 2.0
 """A landmark that is more deviations away than this counts for less (Huber)."""
 
@@ -44,26 +44,26 @@ def _solve(equations: Array, free: Array) -> Array:
                     store(rows, j * width + at, load(rows, j * width + at, LANES) - taken)
     for i in range(n - 1, -1, -1):
         if free[i]:
-            x[i] *= _lacking(rows, i, x, i + 1)
+            x[i] *= _residual(rows, i, x, i + 1)
     return x
 
 
 @subroutine
-def _lacking(equations: Array, row: int, x: Array, first: int) -> float:
+def _residual(equations: Array, row: int, x: Array, first: int) -> float:
     """The right-hand side of one equation, less its terms from the `first` on."""
-    lacking = float(equations[row, len(x)])
+    residual = float(equations[row, len(x)])
     for k in range(len(x) - 1, first - 1, -1):
-        lacking -= equations[row, k] * x[k]
-    return lacking
+        residual -= equations[row, k] * x[k]
+    return residual
 
 
 @subroutine
 def _solve_bounded(equations: Array, free: Array, first_bounded: int) -> Array:
-    """The same with x ≥ 0 from `first_bounded` on. `free` is a guess, and is updated."""
+    """Solve with x ≥ 0 from `first_bounded` on. `free`, a guess at where x > 0, is updated."""
     for _ in range(MAX_PIVOTS):
         x, changed = _solve(equations, free), False
         for i in range(first_bounded, len(x)):
-            wanted = (x[i] if free[i] else _lacking(equations, i, x, 0)) > 0
+            wanted = (x[i] if free[i] else _residual(equations, i, x, 0)) > 0
             changed, free[i] = changed or wanted != free[i], wanted
         if not changed:
             break
@@ -197,7 +197,7 @@ def _linearise(
 
 @subroutine
 def _normal_equations(system: Array, params: Array, prior: Array, prior_pull: Array) -> Array:
-    """Those whose unknowns are the step of the pose, and then the parameters themselves."""
+    """The normal equations, whose unknowns are the step of the pose and then the parameters."""
     n = len(system) - 1
     equations = _equations(n)
     for i in range(n):

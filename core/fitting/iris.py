@@ -19,7 +19,7 @@ EYE_WIDTH, EYE_HEIGHT = 64, 32
 EYE_CENTRE = complex(EYE_WIDTH - 1, EYE_HEIGHT - 1) / 2
 WIDTH, HEIGHT = 32, 20
 N_PIXELS = WIDTH * HEIGHT
-"""Of a patch, which is what a network sees of an eye's picture."""
+"""The pixels in a patch, which is what a network sees of an eye's picture."""
 COARSE_STEP, FINE_STEP = 1.25, 0.94
 """The pixels of an eye's picture from one pixel of a patch to the next."""
 N_FINE_ROUNDS = 2
@@ -140,7 +140,7 @@ class IrisNetwork:
 
     units: Array
     gains: Array
-    """See `quantised`."""
+    """The factor that turns each unit's one-byte weights back into real numbers."""
     biases: Array
     outputs: Array
     """`(n_units + 1, 2)`, with the bias last."""

@@ -23,7 +23,7 @@ class Layout:
     landmarks: Array
     triangles: Array | None = None
     softening: float = 0.0
-    """See `pool`."""
+    """What is added to each feature before its square root is taken, which steadies a fit."""
 
     def __post_init__(self) -> None:
         check_size(self.size)
@@ -99,7 +99,7 @@ class Predictor:
         return describe(*self.view.look(pyramid, state), self.level.layout.softening)
 
     def respond(self, features: Array, state: Array) -> tuple[Array, Array]:
-        """See `evaluate`."""
+        """The network's outputs for these features, and the cues that it worked them out from."""
         return evaluate(features, state, self._sigmas, self._network)
 
     def run(self, pyramid: Pyramid, state: Array) -> tuple[Array, Array]:

@@ -56,7 +56,7 @@ class ProfileEvidence:
 
     origins: Points
     strides: Points
-    """From one sample to the next along each normal."""
+    """The step in pixels from one sample to the next, along each landmark's normal."""
     profiles: Array
     """`(n_points, n_places, n_samples)`: the normalised profile at each place tried."""
     expected: Array

@@ -18,7 +18,7 @@ class Intrinsics(NamedTuple):
 
     @property
     def focal_length(self) -> float:
-        """In pixels."""
+        """The focal length in pixels."""
         return max(self.width, self.height) / 2 / math.tan(math.radians(self.field_of_view) / 2)
 
     @property

@@ -184,7 +184,7 @@ class WarpMesh:
 
     @cached_property
     def maps(self) -> Array:
-        """See `barycentric_maps`."""
+        """For each triangle, the matrix that takes `(x, y, 1)` to its weights α, β and γ."""
         return barycentric_maps(self.vertices, self.triangles)
 
     @cached_property

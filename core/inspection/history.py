@@ -55,7 +55,7 @@ class PastFit:
 
 
 class History:
-    """One thread adds, any thread reads. Nothing here ever reaches a disk."""
+    """The last seconds of fits, in memory only. One thread adds, and any thread may read."""
 
     def __init__(self) -> None:
         self._past_fits: deque[PastFit] = deque()

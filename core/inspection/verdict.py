@@ -22,7 +22,7 @@ NEAR_START = 0.12
 
 
 class Kind(StrEnum):
-    """The verdicts."""
+    """The ways in which a fit can end."""
 
     CONVERGED = "Converged"
     LOCAL_MINIMUM = "Stuck in a local minimum"

@@ -35,7 +35,7 @@ MEASURES: tuple[type[Measure[Any]], ...] = (
     Points3d,
     Corrected,
 )
-"""In the order of a CSV file's columns, which scripts rely on: a new measure goes last."""
+"""Every measure, in the order of a CSV file's columns. Scripts rely on it, so add at the end."""
 
 
 def measures_of(model: Model) -> list[Measure[Any]]:

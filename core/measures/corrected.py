@@ -9,7 +9,7 @@ from ..support.arrays import Array
 from .measure import Column, Measure, Observation
 
 EXCLUDED = Column("excluded", "0 or 1", 0)
-"""It is 1 only in a row without a face, since an excluded frame reports none."""
+"""This column is 1 only in a row without a face, since an excluded frame reports none."""
 
 
 class Corrected(Measure[bool]):

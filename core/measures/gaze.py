@@ -20,7 +20,7 @@ RADIUS = 13.5
 """Millimetres from an eyeball's centre to its iris, as that is seen through the cornea."""
 MAX_SINE = 0.9
 MAX_TURN = math.radians(60)
-"""Of the head from the camera. Beyond it, an eye's corners no longer say where its ball is."""
+"""The head's largest turn from the camera at which an eye's corners still locate its ball."""
 
 
 class Gaze(NamedTuple):

@@ -50,7 +50,7 @@ class Plot(NamedTuple):
 
 
 FIT = Plot("Fit", (0.0, 1.0))
-"""It has the confidence too."""
+"""The plot of the fit's confidence, on which other measures of its quality go too."""
 
 
 class Measure[Value](ABC):
@@ -82,7 +82,7 @@ class Measure[Value](ABC):
         """
 
     def columns(self) -> Sequence[Column]:
-        """Its columns in a table."""
+        """The columns that this measure has in a table."""
         return ()
 
     def cells(self, value: Value) -> ArrayLike:

@@ -56,13 +56,11 @@ class Camera(Source):
         return None
 
     def interrupt(self) -> None:
-        """See `Source`."""
         self._stop.set()
         if opened := self._capture:
             opened.post(Notice("was closed"))
 
     def close(self) -> None:
-        """See `Source`."""
         self._stop.set()
         if opened := self._capture:
             opened.abandoned.set()

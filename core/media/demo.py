@@ -28,7 +28,7 @@ N_PEOPLE, N_PICTURES = 6, 12
 _BACKDROP = (19, 16, 14)
 FEATHER = 0.045
 SHADE = (0.35, 0.6), (1.0, 0.55)
-"""From the top of the portrait down, its light around the face. That sets the jaw off."""
+"""Heights down the portrait, and the light around the face at each. This sets the jaw off."""
 MOUTH_SHADOW = 1.8
 LIGHT_CELLS = 10
 """The portrait's light is matched to the texture's on a grid of this many cells a side."""
@@ -139,7 +139,6 @@ class Demo(Source):
         return pose.apply(shape), texture - np.float32(MOUTH_SHADOW * jaw) * self._mouth
 
     def read(self) -> Frame | None:
-        """See `Source`."""
         if self._index >= SECONDS * self.rate:
             return None
         index, self._index = self._index, self._index + 1
@@ -148,7 +147,6 @@ class Demo(Source):
         )
 
     def seek(self, index: int) -> None:
-        """See `Source`."""
         self._index = index
 
 

@@ -10,7 +10,7 @@ from ..support.arrays import Image
 
 UNTAGGED = 2
 HD_WIDTH, HD_HEIGHT = 1280, 720
-"""From either of these, players take untagged colours to be BT.709's."""
+"""From this width or height on, players take a video's untagged colours to be BT.709's."""
 MAX_STRETCH = 5.0
 _IDENTITY = (1, 0, 0, 0, 1)
 

@@ -49,7 +49,7 @@ class KeyFrame(NamedTuple):
     """Among the stream's packets, in the file's order."""
     timestamp: int | None
     place: tuple[int | None, int]
-    """Its position and size in bytes, by which it is recognised after a seek."""
+    """The packet's position and size in bytes, by which it is recognised after a seek."""
 
 
 class _Overhead:
@@ -87,7 +87,7 @@ class FrameTable:
         rates = (stream.average_rate, stream.guessed_rate)[:: -1 if self._bare else 1]
         self.rate = next((float(r) for r in rates if r and r < MAX_STATED_RATE), FALLBACK_RATE)
         self.times = array("d")
-        """Of each slot so far, in seconds from the first."""
+        """The time of each slot so far, in seconds from the first."""
         self.key_frames: list[KeyFrame] = []
         self.empty: set[int] = set()
         """The slots whose packets are lost."""

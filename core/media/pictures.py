@@ -40,7 +40,6 @@ class Pictures(Source):
         self._n_pages = 1
 
     def read(self) -> Frame | None:
-        """See `Source`."""
         if self._looks_like_film:
             self._looks_like_film = False
             self.notify(
@@ -65,7 +64,6 @@ class Pictures(Source):
         return None
 
     def seek(self, index: int) -> None:
-        """See `Source`."""
         self._index = index
 
     def _picture(self, file: Path, index: int) -> Image:

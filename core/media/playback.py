@@ -73,13 +73,11 @@ class Playback(Source):
             return None if self._stopped else replace(frame, taken_at=time.perf_counter())
 
     def interrupt(self) -> None:
-        """See `Source`."""
         with self._changed:
             self._stopped = True
             self._changed.notify_all()
 
     def close(self) -> None:
-        """See `Source`."""
         self.source.close()
         # This ends the cycle, so that the source is freed at once.
         self.source.notify, self.source.on_problem = self.notify, self.on_problem

@@ -15,7 +15,7 @@ class SourceKind(StrEnum):
     CAMERA = "camera"
     VIDEO = "video"
     PICTURES = "pictures"
-    """That are unrelated. Pictures that are the frames of a film are a video."""
+    """Unrelated pictures. Pictures that are the frames of a film count as a video."""
     DEMO = "demo"
 
 

@@ -68,7 +68,6 @@ class VideoFile(Source):
         _log.info("%s: %s at %g fps, about %s frames", path, codec.name, self.rate, self.n_frames)
 
     def read(self) -> Frame | None:
-        """See `Source`."""
         for slot, frame in self._frames:
             self._pass_over(slot, frame.pts)
             index = self._index_of(slot)
@@ -86,7 +85,7 @@ class VideoFile(Source):
         return None
 
     def seek(self, index: int) -> None:
-        """See `Source`. It decodes forward from the key frame before, or from where it is."""
+        """Make `index` the next frame, by decoding on from the key frame before it if need be."""
         self._wanted, table = index, self._table
         table.reach(index + len(self._blanks) + REORDER)
         # Frames just after a key frame may lean on the one before it, unless the file says which.
@@ -104,7 +103,6 @@ class VideoFile(Source):
             self._slot = (key.slot if key else 0) - 1
 
     def close(self) -> None:
-        """See `Source`."""
         self._frames = iter(())  # a cycle, which would keep the decoder's buffers
         self._container.close()
         self._table.close()
@@ -168,7 +166,7 @@ class VideoFile(Source):
 
 
 def _sorted(frames: Iterator[tuple[int, Any]], first: int) -> Iterator[tuple[int, Any]]:
-    """After damage, a decoder may give a frame too early. It waits a little for those before."""
+    """The frames in order. After damage a decoder may give one too early, so that one waits."""
     waiting: list[tuple[int, int, Any]] = []
     expected = max(first, 0)
     for turn, item in enumerate(chain(frames, [None])):

@@ -22,7 +22,7 @@ CONTAINERS = {".mp4": ("mp4", _FRAGMENTED), ".mov": ("mov", _FRAGMENTED), ".mkv"
 
 def check_video_name(path: Path) -> None:
     """Refuse a name whose container cannot be written."""
-    require(path.suffix.lower() in CONTAINERS, f"{path}: name the video {', '.join(CONTAINERS)}")
+    require(path.suffix.lower() in CONTAINERS, f"{path}: end the name in {', '.join(CONTAINERS)}")
 
 
 class VideoWriter:

@@ -14,7 +14,7 @@ Migration = Callable[[dict[str, Any], dict[str, Array]], None]
 
 
 def _from_format_1(model: dict[str, Any], arrays: dict[str, Array]) -> None:
-    """Such a model saw objects only from the front, so it has no turns and no side views."""
+    """Upgrade a model of format 1, which knew only the front: it has no turns or side views."""
     variances = arrays[model["shape"]["pca"]["variances"]]
     arrays["shape.spreads"] = np.sqrt(abs(variances))
     arrays["shape.turns"] = np.empty((0, variances.size))

@@ -70,7 +70,7 @@ class SideView:
     """The object turned far to one side."""
 
     params: Array
-    """Its usual shape parameters."""
+    """The usual shape parameters of the object in this view."""
     detector: Array
     """dlib's serialised HOG filter for it."""
     detector_start: Pose
@@ -89,7 +89,7 @@ class Model:
     scheme: Scheme
     shape: ShapeModel
     appearance: CombinedModel
-    """In colour, for showing. No fit depends on it."""
+    """The model of shape and colour texture that is shown. No fit depends on it."""
     aam: tuple[Level, ...]
     asm: tuple[Level, ...]
     aam_classic: tuple[AppearanceLevel, ...]
@@ -101,7 +101,7 @@ class Model:
     detector: Array | None = None
     """dlib's serialised HOG detector for this object. `None` means dlib's face detector."""
     side_views: tuple[SideView, ...] = ()
-    """To the left and to the right, if training saw enough of them."""
+    """The object turned to the left and to the right, if training saw enough of those views."""
     knows_visibility: bool = False
     """Whether the experts of `confidence` say if their landmarks are in view."""
     portrait: Portrait | None = None
@@ -198,7 +198,7 @@ class Model:
 
     @cached_property
     def confidence_model(self) -> ConfidenceModel:
-        """Gives a fit its confidence."""
+        """The network that gives a fit its confidence."""
         return ConfidenceModel(
             self.shape, self.confidence, self.calibration, knows_visibility=self.knows_visibility
         )

@@ -30,7 +30,7 @@ class Scheme:
     lids: tuple[Indices, ...] = ()
     """`(upper, lower)` points that can meet. Training closes them in some pictures."""
     names: tuple[str, ...] = ()
-    """Of the points, in order. An empty one, or one that is missing at the end, has none."""
+    """The points' names, in order. A name may be empty, and those at the end may be left out."""
 
     def __post_init__(self) -> None:
         require(

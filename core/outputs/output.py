@@ -69,4 +69,4 @@ class Output(ABC):
 
     @abstractmethod
     def open(self, run: Run) -> Sink:
-        """Its sink. Nothing is written yet."""
+        """Make the sink that writes this output. Nothing is written yet."""

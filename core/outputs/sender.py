@@ -25,7 +25,7 @@ class Sender(Output):
 
     @property
     def address(self) -> Address:
-        """The receiver."""
+        """The receiver's host and port."""
         return Address.parse(self.target, self.usual_port)
 
     def claim(self, guard: OverwriteGuard) -> None:

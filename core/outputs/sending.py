@@ -12,7 +12,7 @@ MAX_GAIN = 10.0
 
 
 class Address(NamedTuple):
-    """A receiver."""
+    """A receiver's host and port."""
 
     host: str
     port: int
@@ -48,7 +48,7 @@ class Gains(NamedTuple):
 
     @classmethod
     def parse(cls, gains: str, inverted: str = "") -> Self:
-        """From such as `yaw=2,pitch=1.5` and `pitch,x`."""
+        """Read gains such as `yaw=2,pitch=1.5`, and axes to invert such as `pitch,x`."""
         values, axes = cls()._asdict(), ", ".join(cls._fields)
         for item in _items(re.sub(r"\s*=\s*", "=", gains)):
             axis, _, number = item.partition("=")

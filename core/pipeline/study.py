@@ -60,7 +60,7 @@ class Study:
         return replace(self, exports=tuple(e.with_saved_corrections() for e in self.exports))
 
     def run(self, monitor: Monitor, on_report: Callable[[Export, ExportReport], None]) -> None:
-        """See `run_batch`. The summary has the videos that were tracked, or that failed."""
+        """Run every export, and write the summary of the videos, tracked or failed."""
         rows: dict[str, list[Summary]] = {}
 
         def take(export: Export, report: ExportReport) -> None:

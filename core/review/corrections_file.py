@@ -105,10 +105,10 @@ def _from_version_1(stored: Corrections) -> Corrections:
 def _checked(stored: Corrections, model: Model) -> Corrections:
     """The corrections in the order of their frames, or an error if a value is out of range."""
     n_stored = len(stored.restarts) + len(stored.exclusions)
-    require(n_stored <= MAX_CORRECTIONS, f"there are more than {MAX_CORRECTIONS}")
+    require(n_stored <= MAX_CORRECTIONS, f"it has over {MAX_CORRECTIONS} corrections")
     corrections = replace(stored, restarts=(), exclusions=())
     for first, last in stored.exclusions:
-        require(0 <= first <= last, f"the exclusion from {first} to {last} is no stretch of frames")
+        require(0 <= first <= last, f"the excluded frames {first} to {last} are out of order")
         corrections = corrections.excluding(first, last)
     for place in filter(None, (stored.subject, *stored.restarts)):
         numbers = [
@@ -119,7 +119,7 @@ def _checked(stored: Corrections, model: Model) -> Corrections:
         require(sane and place.index >= 0, f"the place at index {place.index} is out of range")
     for restart in stored.restarts:
         n_points, wanted = len(restart.points), model.shape.n_points
-        require(n_points in (0, wanted), f"they have {n_points} points, and the model has {wanted}")
+        require(n_points in (0, wanted), f"a restart has {n_points} points, not {wanted}")
         require(len(set(restart.points)) != 1, f"the points at index {restart.index} coincide")
         require((restart.face or 0) >= 0, f"the face at index {restart.index} is out of range")
         corrections = corrections.restarted(restart)

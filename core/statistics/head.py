@@ -63,10 +63,13 @@ class HeadCalibration:
     noise: Array
     """`(68, 2)` millimetres: how far each strays from the head's, across its contour and along."""
     eyeballs: Array
-    """In place of the head's own."""
+    """The centres of the eyeballs, which replace the head's own."""
 
     def __post_init__(self) -> None:
         check_array("the head's offsets", self.offsets, np.float64, N_LANDMARKS, 3)
         check_array("the head's noise", self.noise, np.float64, N_LANDMARKS, 2)
         check_array("the eyeballs", self.eyeballs, np.float64, 2, 3)
-        require(self.noise.min() > 0.01 and np.abs(self.offsets).max() < 100, "the head is no face")
+        require(
+            self.noise.min() > 0.01 and np.abs(self.offsets).max() < 100,
+            "the 3D head does not have a face's landmarks",
+        )

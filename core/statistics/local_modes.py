@@ -25,7 +25,7 @@ N_MODES, N_TINTS = 16, 2
 """A window's modes of brightness. The first few of them serve its two colour differences too."""
 N_PARAMS = N_MODES + 2 * N_TINTS
 MAX_TINT = 1.5
-"""In σ of brightness. A stronger colour, such as a mask's, would come out as a grid."""
+"""The strongest tint, in σ of brightness. More, as of a mask, would come out as a grid."""
 MIN_COVER = 0.05
 """A window is kept if this share of its weight lies in the mesh."""
 _SINE = np.sin(np.pi * (np.arange(SIDE) + 0.5) / SIDE)

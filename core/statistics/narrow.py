@@ -48,14 +48,14 @@ class NarrowPca:
         self._modes = np.pad(modes, ((0, 0), (0, -pca.mean.size % LANES)))
 
     def project(self, values: Array) -> Array:
-        """See `Pca`."""
+        """The parameters b = Φᵀ(x − x̄) of one vector."""
         centred, params = np.zeros(self._modes.shape[1], np.float32), np.empty_like(self._gains)
         np.subtract(values, self._mean, out=centred[: len(self._mean)])
         project_onto(self._modes, self._gains, centred, params)
         return params
 
     def instance(self, params: Array) -> Array:
-        """See `Pca`."""
+        """The vector x = x̄ + Φb of some parameters."""
         values = np.empty(self._modes.shape[1], np.float32)
         combine(self._modes, self._gains, np.array(params[: len(self._gains)], np.float32), values)
         return np.asarray(values[: len(self._mean)] + self._mean)

@@ -38,7 +38,7 @@ class ShapeModel:
     turns: Array
     """`(n_turns, n_modes)`: the orthonormal directions in which turning moves the parameters."""
     width_weight: float = 1.0
-    """See `poses_onto`."""
+    """How much widths count beside heights when a pose is fitted. A turn changes only widths."""
 
     def __post_init__(self) -> None:
         check_array("the mean shape", self.pca.mean, np.float64, self.pca.mean.size // 2 * 2)

@@ -27,7 +27,7 @@ class Synthesis:
 
     @classmethod
     def of(cls, model: TextureModel, image: Image, points: Points) -> Synthesis:
-        """Sample and reconstruct."""
+        """Sample the texture under the points, and reconstruct it with the model."""
         sampled, lighting = model.sample(image, points)
         params = model.narrow.project(sampled)
         modelled, details = model.narrow.instance(params), None

@@ -98,7 +98,7 @@ class TextureModel:
     """How to show a texture that comes from no picture."""
     local: LocalModes | None = None
     mirror_order: Array | None = None
-    """See `sample_colour`."""
+    """Each landmark's mirror twin. With it, a part that is turned away is sampled from its twin."""
 
     def __post_init__(self) -> None:
         n_pixels, n_points = len(self.mesh.inside), len(self.mesh.vertices)
@@ -123,7 +123,7 @@ class TextureModel:
         return NarrowPca(self.pca)
 
     def sample(self, image: Image, points: Points) -> tuple[Array, Lighting]:
-        """See `sample_colour`."""
+        """The normalised colour texture under the points, and the lighting that was taken out."""
         return sample_colour(self.mesh, image, points, self.mirror_order)
 
     def within(self, *rings: Sequence[int]) -> Array:
@@ -145,7 +145,7 @@ class TextureModel:
 
     @cached_property
     def _feather(self) -> float:
-        """In proportion to the object's thickness, so that fingers do not fade away."""
+        """The width of the soft edge. It follows the object's thickness, so that fingers stay."""
         depth = cv2.distanceTransform(self.mesh.mask.astype(np.uint8), cv2.DIST_L2, 3).max()
         return FEATHER * float(depth) / max(self.mesh.width, self.mesh.height)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from .arrays import Image, read_only
-from .errors import FacefitError, require
+from .errors import FacefitError
 from .limits import MAX_PIXELS
 
 
@@ -43,5 +43,6 @@ def checked_image(frame: Image) -> Image:
         )
     if frame.size == 0:
         raise FacefitError(f"the frame is empty: its shape is {frame.shape}")
-    require(frame.shape[0] * frame.shape[1] <= MAX_PIXELS, "the frame is past the limit on pixels")
+    if frame.shape[0] * frame.shape[1] > MAX_PIXELS:
+        raise FacefitError(f"the frame is past the limit of {MAX_PIXELS // 10**6} megapixels")
     return frame[..., 0] if channels == (1,) else frame

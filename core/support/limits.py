@@ -4,10 +4,10 @@ MAX_PIXELS = 150_000_000
 MAX_IMAGE_BYTES = 1 << 30
 MAX_ANNOTATION_BYTES = 512 << 20
 MAX_MODEL_BYTES = 512 << 20
-"""Of a model's arrays, once unpacked."""
+"""The most that a model's arrays may take up once they are unpacked."""
 MAX_POINTS = 1000
 MAX_COORDINATE = 1e6
 MAX_REVIEWED_FRAMES = 1_000_000
 MAX_FACES = 64
 MAX_RATE = 10_000.0
-"""Frames a second."""
+"""The highest frame rate, in frames a second."""

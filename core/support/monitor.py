@@ -20,7 +20,7 @@ class Monitor:
     """The job may call these from any of its threads."""
 
     progress: Callable[[str, float], None] = lambda _stage, _done: None
-    """Takes what is being done, and the share of all that is done."""
+    """Is called with what is being done, and the share of the whole job that is done."""
     say: Callable[[str], None] = lambda _: None
     cancelled: Callable[[], bool] = lambda: False
 

@@ -22,7 +22,7 @@ FIRST_COLUMNS = (
     Column("success", "", 0),
 )
 _LONGEST_CELL = 24
-"""In bytes: a sign, the digits of a 64-bit integer, a decimal point and a comma."""
+"""The most bytes of one cell: a sign, a 64-bit integer's digits, a decimal point and a comma."""
 
 
 class Table:

@@ -16,7 +16,7 @@ from .attempt import Attempt, FrameFitter, same_place
 from .states import SURE
 
 MAX_HEIGHT = 360
-"""Of the copy of a frame that is kept, in pixels."""
+"""The greatest height of the copy of a frame that is kept, in pixels."""
 SMALLEST_BYSTANDER = 0.6
 """A face below this share of a tracked one's size is not mistaken for it."""
 

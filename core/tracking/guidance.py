@@ -65,7 +65,7 @@ class Guidance:
     """What the user's corrections say about one frame."""
 
     restarts: tuple[Restart, ...] = ()
-    """Those that the user made in this frame."""
+    """The restarts that the user made in this frame."""
     hints: tuple[Restart, ...] = ()
     """Where following later corrections backwards found their faces. A hint moves a track only if
     the track is not there already."""

@@ -11,7 +11,7 @@ MEMORY = 3.0
 NEAR = 1.5
 """A face within this many of its sizes of a lost one may be that one, however it looks."""
 MAX_SPEED = 6.0
-"""While no place is free, so may one that it could have reached at this many sizes a second."""
+"""Face sizes a second by which `NEAR` grows after a loss, while no place is free."""
 ALIKE = 0.45
 """The likeness that one person usually reaches with themselves."""
 RECOGNISED = 0.65

@@ -18,10 +18,10 @@ from ..support.kernels import kernel, subroutine
 from .settings import DEFAULTS
 
 REST_RATE = 3.5
-"""Per second, at the default strength: how fast an offset far below the noise decays."""
+"""The rate a second at which an offset far below the noise decays, at the default strength."""
 POSE_NOISE = 0.004
 SHAPE_NOISE = 0.005
-"""In object sizes, at the default strength: the offsets that decay at `NOISE_RATE`."""
+"""The offsets, in object sizes, that decay at `NOISE_RATE` a second at the default strength."""
 NOISE_RATE = 30.0
 
 

@@ -26,9 +26,9 @@ class LevelPlan(NamedTuple):
     n_shape_modes: int
     n_texture_modes: int
     pose_spread: float
-    """In object sizes."""
+    """How far training displaces the pose, in object sizes."""
     shape_spread: float
-    """In standard deviations."""
+    """How far training displaces the shape parameters, in standard deviations."""
 
 
 GENERAL = (

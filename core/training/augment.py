@@ -26,7 +26,7 @@ STRETCH = 0.035
 """The standard deviation of the change in proportions."""
 LID_SHARE = 0.22
 WINK_SHARE = 0.68
-"""Of those. Real lids nearly always move together, which only this can unteach."""
+"""The share of closed lids that are winks. Real lids move together, which only this unteaches."""
 OCCLUDED_SHARE = 0.25
 MASKED_SHARE = 0.04
 BLURRED_SHARE = 0.3

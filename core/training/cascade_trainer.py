@@ -26,7 +26,7 @@ SHIFT_X = 2
 
 
 def _slope(misses: Array) -> Array:
-    """Of the sum of distances, which is the error that is reported, and forgives bad labels."""
+    """The gradient of the sum of distances: the reported error, which forgives bad labels."""
     return np.asarray(
         misses / np.sqrt(misses[..., :1] ** 2 + misses[..., 1:] ** 2 + np.float32(SOFTENING**2))
     )

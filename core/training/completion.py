@@ -29,7 +29,7 @@ def completed(samples: Sequence[Sample]) -> list[Sample]:
 
 
 def completed_faces(samples: Sequence[Sample]) -> list[Sample]:
-    """The same for 68-point faces, by way of their 3D mean shape."""
+    """Fill in the hidden points of 68-point faces, by way of their 3D mean shape."""
     shapes = np.array([sample.points for sample in samples])
     shape_3d = recover_shape_3d(shapes, usual_shape(shapes))
     cameras = cameras_of(shape_3d, shapes)

@@ -99,7 +99,7 @@ def train_confidence(
         return variants.examples(view, rows[chosen], nudged, targets)
 
     def gradient(outputs: Array, hidden: Array, targets: Array) -> tuple[Array, Array]:
-        """Of the cross-entropies. Only a fit on the object has landmarks to be in view."""
+        """The gradient of the cross-entropies. Visibility counts only for fits on the object."""
         slope, own = np.zeros_like(outputs), targets.transpose(1, 0, 2)
         slope[:, 0] = expit(outputs[:, 0]) - targets[:, 0, 2]
         return slope, VISIBILITY_WEIGHT * own[..., 2:] * (expit(hidden) - own[..., :2])

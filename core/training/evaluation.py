@@ -34,7 +34,7 @@ class Outcome:
     truth: Points
     fits: dict[str, Points]
     residuals: dict[str, float]
-    """Of the texture under each fit; see `Synthesis.residual`."""
+    """What the model cannot explain of the texture under each method's fit, as an RMS."""
     was_trained_on: bool = False
 
 

@@ -31,7 +31,7 @@ class Cameras(NamedTuple):
 
     @property
     def matrices(self) -> Array:
-        """`(n, 2, 3)`."""
+        """Each camera's projection matrix, as `(n_cameras, 2, 3)`."""
         return np.asarray(self.scales[:, None, None] * self.rotations[:, :2])
 
     @property
@@ -40,7 +40,7 @@ class Cameras(NamedTuple):
         return np.asarray(np.degrees(np.arctan2(-self.rotations[:, 2, 0], self.rotations[:, 2, 2])))
 
     def project(self, shape_3d: Array) -> Array:
-        """`(n, n_points, 2)`."""
+        """A 3D shape as each camera sees it: `(n_cameras, n_points, 2)`."""
         return np.asarray(shape_3d @ self.matrices.mT + self.shifts[:, None])
 
 

@@ -34,9 +34,9 @@ class HoldOut:
     """Which pictures each model goes without."""
 
     spared: set[Path]
-    """By the real model."""
+    """The pictures that the real model is not trained on."""
     folds: list[set[Path]]
-    """By each trial model."""
+    """The pictures that each trial model is not trained on."""
     words: str
 
     @classmethod
@@ -59,7 +59,7 @@ class HoldOut:
         wanted = share or max(SPARED_SHARE, min(MIN_SPARED / count, 0.1))
         require(
             wanted * count >= 1 - 1e-9 and n_groups > 1,
-            f"--hold-out {wanted:g} of so few pictures is none",
+            f"--hold-out {wanted:g} would keep no picture out of so small a set",
         )
         spared = groups.pictures(names := groups.held_out(wanted))
         words = f"{len(spared)} pictures that it was not trained on ({len(names)} of {way})"

@@ -63,7 +63,7 @@ def train_irises(
 
 
 def _open_eyes(shape: ShapeModel, sample: Sample) -> list[Eye]:
-    """Those that are in view. A left one is mirrored."""
+    """A face's eyes that are open and in view. A left eye is mirrored."""
     eyes, ring, image = [], list(RIGHT_EYE), sample.grey()
     for pixels, points, labels in (
         (image, sample.points, sample.labels),

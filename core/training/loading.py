@@ -134,7 +134,7 @@ def choose_scheme(
     scheme_file: Path | None = None,
     least: int = MIN_PICTURES,
 ) -> Scheme:
-    """See `scheme_of`. It refuses too few samples to train on."""
+    """The scheme of a training set, or an error if it has too few samples to train on."""
     require(
         len(samples) >= least,
         f"training needs at least {least} usable pictures, and has {len(samples)}",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 MAX_VARIANTS = 11_000
-"""In memory at once."""
+"""The most varied pictures that are in memory at once."""
 VARIANTS_EACH = 1.6
 """A large set gets this many variants of each picture, on average, for each level."""
 BENDING, FEW = 0.35, 10
@@ -28,7 +28,7 @@ class LevelPlan(NamedTuple):
     steadiness: float = 0.0
     """How much the distance between the fits of two noisy copies counts, beside their errors."""
     softening: float = 0.0
-    """See `pool`."""
+    """What is added to each feature before its square root is taken, which steadies a fit."""
 
 
 LEVELS = (
@@ -47,13 +47,13 @@ class Plan:
     n_variants: int
     """Varied pictures, made anew for each round."""
     n_rounds: int
-    """Of each level."""
+    """How many rounds of varied pictures each level is trained on."""
     n_steps: int
     n_confidence_steps: int
     """Has a higher floor, since a model whose confidence is unsure never starts a track."""
     n_displacements: int
     bending: float
-    """See `Bend.random`. The fewer the pictures, the more they are bent."""
+    """How far the pictures are bent at random. The fewer they are, the more they are bent."""
 
     @classmethod
     def of(cls, n_pictures: int, effort: float, *, is_draft: bool = False) -> Self:

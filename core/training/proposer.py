@@ -30,9 +30,9 @@ class Proposer:
 
     model: Model
     places: tuple[Box, ...]
-    """In shares of a picture's width and height."""
+    """The boxes in which objects have been, in shares of a picture's width and height."""
     confidences: dict[Path, float] = field(default_factory=dict)
-    """Of its fits to some of the pictures that are not finished."""
+    """The draft model's confidence on some of the pictures that are not finished."""
 
     def fit(self, image: Image) -> Attempt:
         """The most confident fit, from the detector's starts and from the usual places."""

@@ -23,9 +23,9 @@ from .samples import Label, Sample
 TRUST = 0.65
 """The share of a small picture's own shift and scale that is put down to its labels."""
 MAX_SHIFT = 0.04
-"""In object sizes. A larger one is the fit's fault."""
+"""The largest offset of labels, in object sizes. A larger one is taken as the fit's fault."""
 MIN_PICTURES = 200
-"""Of either size. With fewer, the fits have learned each picture by heart, and show nothing."""
+"""The fewest small, or large, pictures that show an offset. Fewer are learned by heart."""
 
 
 def registered(

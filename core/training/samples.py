@@ -22,11 +22,11 @@ class Label(IntEnum):
     """What is known of a landmark in a picture."""
 
     TURNED_AWAY = 0
-    """Not placed, and on the far side of the object."""
+    """A point that is not placed, because it is on the far side of the object."""
     MISSING = 1
-    """Not placed."""
+    """A point that is not placed, for no known reason."""
     COVERED = 2
-    """Placed, behind something."""
+    """A point that is placed, but lies behind something."""
     PASTED_OVER = 3
     """Placed in full view, and then hidden by training."""
     IN_VIEW = 4

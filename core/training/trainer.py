@@ -49,7 +49,7 @@ from .training_set import MIN_TURNED, TURNED, TrainingSet
 from .variant_set import StartErrors, VariantSet
 
 Progress = Callable[[str, float], None]
-"""Takes what is being done and the share of all that is done. It may raise, to cancel."""
+"""Is called with what is being done and the share that is done. It may raise, to cancel."""
 MAX_DETECTED = 1000
 MAX_PLAIN = 3000
 FACE_OVERLAP = 0.25

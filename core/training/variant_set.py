@@ -22,7 +22,7 @@ DRIFT = (0.09, 0.16, 0.09, 0.09)
 """How far an object moves between frames: log scale, radians, and x and y in object sizes."""
 DETECTED_SHARE = 0.5
 TURNED_SHARE = 0.6
-"""Of the starts, this share is turned about as the object is, as in a running track."""
+"""The share of the starts that are turned about as the object is, as in a running track."""
 CAMERA_NOISE = (1.0, 4.0)
 """The range of its standard deviation, in grey levels."""
 _NOISE = np.random.default_rng(0).standard_normal(1 << 19, np.float32)

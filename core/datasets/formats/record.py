@@ -31,9 +31,9 @@ class Record:
     points: Points
     edges: Sequence[tuple[int, int]] = ()
     to_pixels: Callable[[Points, int, int], Points] | None = None
-    """Takes the points with the picture's width and height, for formats that depend on them."""
+    """Converts the points to pixels by the picture's width and height, if a format needs that."""
     names: tuple[str, ...] = ()
-    """Of the points, where a file gives them names and chooses their order itself."""
+    """The points' names, where a file names them and chooses their order itself."""
     covered: Array | None = None
     """Which points are placed although something lies in front of them, if the format says."""
 

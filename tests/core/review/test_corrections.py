@@ -101,7 +101,7 @@ def test_corrections_for_another_video_or_a_changed_one_are_refused_and_kept(
     [
         ({"version": 3}, "upgrade"),
         ({"format": "other"}, "not a file of corrections"),
-        ({"exclusions": [[5, 2]]}, "no stretch"),
+        ({"exclusions": [[5, 2]]}, "5 to 2 are out of order"),
         ({"exclusions": "all"}, "exclusions"),
         ({"subject": {"index": 1, "pose": {"x": float("nan"), "scale": 50}}}, "out of range"),
         ({"restarts": [{"index": 1, "pose": {"scale": 50}, "points": [[1, 2]] * 5}]}, "5 points"),
