@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -29,6 +30,8 @@ INSTALLS = {
         ["--no-build-isolation", "cyvlfeat"],  # needs a compiler, and Debian's libvlfeat-dev
     ],
 }
+OLDER_PYTHONS = {"mediapipe": "python3.12", "menpofit": "python3.11"}
+"""The newest interpreter that each of these peers runs on."""
 
 
 def _python(peer):
@@ -36,7 +39,10 @@ def _python(peer):
 
 
 def install(peer):
-    commands = [[sys.executable, "-m", "venv", CACHE / peer]]
+    if not (python := shutil.which(OLDER_PYTHONS.get(peer, sys.executable))):
+        print(f"{peer} needs {OLDER_PYTHONS[peer]} on the path, and will be reported as absent")
+        return
+    commands = [[python, "-m", "venv", "--clear", CACHE / peer]]
     commands += [[_python(peer), "-m", "pip", "install", "-q", *step] for step in INSTALLS[peer]]
     if all(subprocess.run(command).returncode == 0 for command in commands):
         (CACHE / peer / "installed").touch()

@@ -13,7 +13,7 @@ import numpy as np
 from data import FAST, frames_of
 from rivals import STOCK_PREDICTOR, ask
 
-from facefit.core import HogDetector, Tracker
+from facefit.core import Tracker
 from facefit.core.fitting.methods import Method
 from facefit.core.measures import MEASURES
 
@@ -147,7 +147,7 @@ def scaling(model):
                         frames,
                         n_faces,
                         prepare,
-                        detector=HogDetector(min_size=160 / height),
+                        min_size=160 / height,
                     )
                 )
                 for method in FAST
