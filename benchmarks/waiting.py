@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -73,7 +74,8 @@ def at_720p60():
 
 def search_load(model, clip, max_faces):
     """Per cent of a core that the live tracking stage uses at 30 fps, over five seconds."""
-    settings, frames = Settings(max_faces=max_faces), list(islice(frames_of(clip), 150))
+    settings = Settings(max_faces=max_faces)
+    frames = [replace(frame, timestamp=frame.index / 30) for frame in islice(frames_of(clip), 150)]
     pauses = iter([True])  # the first frame is searched in step
     stage = Stage(model, settings, is_paused=lambda: next(pauses, False))
     next(stage.process(frames[0]))
