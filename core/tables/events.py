@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -48,30 +49,32 @@ def frame_rows(columns: Columns) -> tuple[Array, Array, Array]:
 def find_events(columns: Columns) -> list[Event]:
     """Every event, by its first frame. One that is still going on ends with the newest frame."""
     firsts, frames, times = frame_rows(columns)
-    events = []
-    for kind, face, first, end in _stretches(columns, firsts):
-        onset, seconds = float(times[first]), float(times[end] - times[first])
-        is_closure = kind == Kind.BLINK and seconds > LONGEST_BLINK + 1e-6
-        events.append(
-            Event(
-                Kind.CLOSURE if is_closure else kind,
-                face,
-                round(onset, 3),
-                0.0 if kind == Kind.CUT else round(seconds, 3),
-                int(frames[first]) + 1,
-                int(frames[first] + 1 if kind == Kind.CUT else frames[end]),
-            )
+    events: list[Event] = []
+    for kind, faces, begins, ends in _stretches(columns, firsts):
+        seconds = (times[ends] - times[begins]) * (kind != Kind.CUT)
+        is_closure = (seconds > LONGEST_BLINK + 1e-6) & (kind == Kind.BLINK)
+        events += map(
+            Event,
+            [Kind.CLOSURE if is_long else kind for is_long in is_closure.tolist()],
+            repeat(None) if faces is None else faces.tolist(),
+            times[begins].round(3).tolist(),
+            seconds.round(3).tolist(),
+            (frames[begins] + 1).tolist(),
+            (frames[begins] + 1 if kind == Kind.CUT else frames[ends]).tolist(),
+            strict=False,
         )
     return sorted(events, key=lambda event: (event.first_frame, event.event, event.face_id or 0))
 
 
-def _stretches(columns: Columns, firsts: Array) -> Iterator[tuple[Kind, int | None, int, int]]:
-    """Each event's kind, its face, and its first frame and end, counted among the frames read."""
+def _stretches(
+    columns: Columns, firsts: Array
+) -> Iterator[tuple[Kind, Array | None, Array, Array]]:
+    """For each kind: its events' faces, first frames and ends, counted among the frames read."""
     n_frames, is_excluded = len(firsts), columns["excluded"][firsts] == 1
     # The rows that have a face, with each face's own rows together and in the order of time.
     rows = np.flatnonzero(np.isfinite(columns["face_id"]))
     rows = rows[columns["face_id"][rows].argsort(kind="stable")]
-    ids, at = columns["face_id"][rows].astype(int), firsts.searchsorted(rows, "right") - 1
+    ids, at = columns["face_id"][rows].astype(int), (columns["slot"] == 0).cumsum()[rows] - 1
     returns_at = np.where(np.diff(ids, append=-1) == 0, np.roll(at, -1), n_frames)
     stays = (returns_at == at + 1) & (returns_at < n_frames)
 
@@ -79,29 +82,23 @@ def _stretches(columns: Columns, firsts: Array) -> Iterator[tuple[Kind, int | No
     n_faces, n_staying = (np.bincount(some, minlength=n_frames) for some in (at, at[stays]))
     all_stayed = np.roll((n_faces > 0) & (n_staying == n_faces), 1)
     is_cut = (columns["cut"][firsts] == 1) & ~all_stayed & ~is_excluded
-    for first, _ in _runs(is_cut):  # a blended frame makes two changes of one cut
-        yield Kind.CUT, None, first, first + 1
-    for first, end in _runs(is_excluded):
-        yield Kind.EXCLUDED, None, first, end
+    yield Kind.CUT, None, *_runs(is_cut)  # a blended frame makes two changes of one cut
+    yield Kind.EXCLUDED, None, *_runs(is_excluded)
 
     is_shut = columns["blink"][rows] == 1
     stays_shut = is_shut & stays & np.roll(is_shut, -1)
     begins, ends = is_shut & ~np.roll(stays_shut, 1), is_shut & ~stays_shut
-    for face, first, last in zip(ids[begins].tolist(), at[begins], at[ends], strict=True):
-        yield Kind.BLINK, face, first, last + 1
+    yield Kind.BLINK, ids[begins], at[begins], at[ends] + 1
 
     # A loss lasts until the face returns, or until nobody is missed any more.
     nobody_missed = is_excluded | (columns["full"][firsts] == 1) | (is_cut & (n_faces > 0))
     stops = np.append(np.flatnonzero(nobody_missed), n_frames)
-    ends = np.minimum(returns_at, stops[stops.searchsorted(at + 1)])
-    lost = ends > at + 1
-    for face, last, end in zip(ids[lost].tolist(), at[lost], ends[lost], strict=True):
-        yield Kind.LOSS, face, last + 1, end
+    ids, begins, returns_at = ids[~stays], at[~stays] + 1, returns_at[~stays]
+    ends = np.minimum(returns_at, stops[stops.searchsorted(begins)])
+    yield Kind.LOSS, ids[ends > begins], begins[ends > begins], ends[ends > begins]
 
 
-def _runs(flags: Array) -> list[list[int]]:
-    """The first place and the end of each run of true flags."""
-    edges: list[list[int]] = (
-        np.flatnonzero(np.diff(flags, prepend=0, append=0)).reshape(-1, 2).tolist()
-    )
-    return edges
+def _runs(flags: Array) -> tuple[Array, Array]:
+    """The first place of each run of true flags, and the place after its last."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return edges[::2], edges[1::2]

@@ -22,7 +22,7 @@ def extremes(columns: Columns, values: Array, edges: Array) -> tuple[Array, Arra
     """
     spans = np.column_stack([edges[:-1], np.maximum(edges[1:], edges[:-1] + 1)])
     rows = columns["index"].searchsorted(spans.astype(np.float32))
-    padded = np.append(values[: rows.max()], np.nan)
+    padded = np.append(values[: rows.max()], np.float32(np.nan))
     least, most = (
         np.where(rows[:, 0] < rows[:, 1], extreme.reduceat(padded, rows.ravel())[::2], np.nan)
         for extreme in (np.fmin, np.fmax)
