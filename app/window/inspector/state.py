@@ -72,6 +72,7 @@ class InspectorPanel(QWidget):
         self._pause = QTimer(self, singleShot=True, interval=30)
         self._pause.timeout.connect(self.refresh)
         state.changed.connect(self._schedule)
+        state.loaded.connect(self._catch_up)
 
     def refresh(self) -> None:
         """Show the state."""
@@ -79,6 +80,12 @@ class InspectorPanel(QWidget):
 
     def showEvent(self, _: QShowEvent) -> None:
         self.refresh()
+
+    def _catch_up(self) -> None:
+        """Refresh with no pause, or a repaint would mix one model's evidence with another model."""
+        if self.isVisible():
+            self._pause.stop()
+            self.refresh()
 
     def _schedule(self) -> None:
         if self.isVisible():

@@ -150,3 +150,12 @@ def test_the_models_face_is_drawn_where_the_step_is(window):
     drawn = pixels(view)[cheek].mean()
     press(window, "M")
     assert drawn > pixels(view)[cheek].mean() + 50
+
+
+def test_no_panel_paints_one_models_evidence_with_another_model(window, kite_model, qtbot):
+    press(window, "I")
+    qtbot.wait(100)
+    window.session.set_model(kite_model, None)
+    with qtbot.captureExceptions() as errors:
+        window.inspector.repaint()
+    assert not errors
