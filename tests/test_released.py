@@ -16,6 +16,7 @@ from generated import error, kite
 from facefit.app.window.annotator.document import Document
 from facefit.app.window.preferences import load_preferences
 from facefit.core import Box, Tracker, load_model
+from facefit.core.review.corrections_file import CorrectionsFile
 
 RELEASED = Path(__file__).parent / "fixtures" / "released-0.2.0"
 
@@ -88,3 +89,16 @@ def test_saved_points_do_not_swap_two_faces(facefit, tmp_path, name):
     rows = columns(tmp_path / "a.csv")
     on_the_right = rows["face_id"][rows["x_30"] > 180]
     assert set(on_the_right) == {0 if name == "pair.mp4" else 1} and len(on_the_right) >= 14
+
+
+def test_a_saved_box_names_the_subject_and_saved_points_go_by_their_place(model):
+    corrections = CorrectionsFile(RELEASED / "pair.mp4").read(model)
+    assert [(r.index, r.face, len(r.points)) for r in corrections.restarts] == [
+        (5, 0, 0),
+        (9, None, 68),
+    ]
+    assert (corrections.subject.index, corrections.exclusions, corrections.neutral) == (
+        3,
+        ((12, 13),),
+        2,
+    )

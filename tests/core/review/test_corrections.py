@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from facefit.core import FacefitError
 from facefit.core.geometry.pose import Pose
+from facefit.core.media.demo import Demo
 from facefit.core.review.corrections import Corrections
 from facefit.core.review.corrections_file import CorrectionsFile
 from facefit.core.tracking.guidance import Restart, Subject
@@ -143,3 +144,17 @@ def test_a_restart_moves_the_face_that_it_names_and_no_other(export, model, tmp_
     rows = export(video, settings=Settings(max_faces=2), corrections=corrections)
     for face_id, pose in enumerate((third, RIGHT)):
         assert rows["x_30"][rows["face_id"] == face_id] == pytest.approx([pose.x] * 6, abs=6)
+
+
+def test_another_subject_leaves_the_restarts_to_go_by_their_places(every_kind):
+    assert [r.face for r in every_kind.following(Subject(1, LEFT)).restarts] == [None, None]
+
+
+def test_the_neutral_frame_counts_though_no_search_was_due_in_it(export, model, tmp_path):
+    shut = Demo(model)
+    shut.seek(60)  # in the middle of a blink
+    empty = face_scene(model)[0]
+    frames = [empty] * 2 + [shut.read().image] + [shut.read().image for _ in range(12)]
+    video = write_video(tmp_path / "a.mp4", frames)
+    assert export(video)["eyeBlinkLeft"][2] > 0.5
+    assert export(video, corrections=Corrections(neutral=2))["eyeBlinkLeft"][2] == 0
