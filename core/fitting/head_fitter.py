@@ -77,6 +77,11 @@ class HeadFit(NamedTuple):
         return np.asarray(points @ self.rotation.T + self.position)
 
     @property
+    def weights(self) -> Array:
+        """The weights of all the head's modes."""
+        return np.concatenate([self.identity, self.expression])
+
+    @property
     def points_3d(self) -> Array:
         """The landmarks in the camera's axes: where they were seen, at the head's depths."""
         points, _, camera = self.sighting

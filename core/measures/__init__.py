@@ -4,16 +4,14 @@ from typing import Any
 
 from ..model.model import Model
 from .blink import Blink
-from .corrected import Corrected
 from .expression import Expressions
 from .gaze import GazeMeasure
-from .head_fit import FittedHead, HeadWeights
+from .head_fit import FittedHead, HeadWeights, Points3d
 from .head_pose import Head
 from .irises import Irises
 from .measure import Measure
 from .openness import LeftEye, Mouth, RightEye
-from .points_3d import Points3d
-from .shape import Landmarks, Parameters
+from .shape import Corrected, Landmarks, Parameters
 from .visibility import Chances, Covered, Visible
 
 MEASURES: tuple[type[Measure[Any]], ...] = (

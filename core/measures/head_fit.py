@@ -1,19 +1,15 @@
 """The 3D head under a track's landmarks. Its pose, expression and gaze are read from this."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import ArrayLike
 
 from ..fitting.head_fitter import HeadFit, HeadFitter, Identity, Sighting
 from ..geometry.intrinsics import Intrinsics
 from ..model.model import Model
 from ..support.arrays import Array, Points, read_only
 from ..support.lazy import Lazy
-from .measure import Column, FaceMeasure, Observation
+from .measure import ArrayMeasure, FaceMeasure, Observation
 from .visibility import Chances
 
 FIRST_PERIOD, SLOWING = 0.2, 1.1
@@ -52,29 +48,31 @@ class FittedHead(FaceMeasure[HeadFit]):
         return Lazy(_fit, self._fitter, now, self._identity)
 
 
-class HeadWeights(FaceMeasure[Array]):
-    """The weights of the head's modes, first of identity and then of expression, to draw it by."""
+class Points3d(ArrayMeasure, FaceMeasure[Array]):
+    """`(68, 3)` millimetres in the camera's axes."""
 
-    name, in_file = "head_weights", False
+    name, prefixes, unit, decimals = "points_3d", "XYZ", "millimetres", 1
 
     def update(self, seen: Observation) -> Callable[[], Array | None]:
-        return partial(_weights_of, seen.earlier[FittedHead.name])
-
-    def columns(self) -> Sequence[Column]:
-        return [
-            Column(f"head_{i}", "weight", 2) for i in range(len(self.model.head_fitter.head.modes))
-        ]
-
-    def cells(self, value: Array) -> ArrayLike:
-        return value
-
-    def from_cells(self, cells: Array) -> Array:
-        return cells
+        fitted = seen.earlier[FittedHead.name]
+        return lambda: read_only(fit.points_3d) if (fit := fitted()) else None
 
 
-def _weights_of(fitted: Lazy[HeadFit | None]) -> Array | None:
-    fit = fitted()
-    return None if fit is None else read_only(np.concatenate([fit.identity, fit.expression]))
+class HeadWeights(ArrayMeasure, FaceMeasure[Array]):
+    """The weights of the head's modes, first of identity and then of expression, to draw it by."""
+
+    name, prefixes, unit, decimals, in_file = "head_weights", ("head",), "weight", 2, False
+
+    @property
+    def length(self) -> int:
+        return len(self.model.head_fitter.head.modes)
+
+    def update(self, seen: Observation) -> Callable[[], Array | None]:
+        fitted = seen.earlier[FittedHead.name]
+        return lambda: read_only(fit.weights) if (fit := fitted()) else None
+
+    def json(self, value: Array) -> None:
+        return None
 
 
 def _learn(fitter: HeadFitter, seen: _Seen, known: Lazy[Identity]) -> Identity:

@@ -10,7 +10,7 @@ from ..geometry.intrinsics import Intrinsics
 from ..geometry.pose import Pose
 from ..geometry.pyramid import Pyramid
 from ..model.model import Model
-from ..support.arrays import Array, Image, Points
+from ..support.arrays import Array, Image, Points, read_only
 
 
 class Observation(NamedTuple):
@@ -147,6 +147,33 @@ class Scalar(Measure[float]):
 
     def caption(self, value: float) -> str:
         return f"{self.label} {value:.2f}"
+
+
+class ArrayMeasure(Measure[Array]):
+    """A measure that is a vector, or a list of points. A table has every x, then every y."""
+
+    prefixes: ClassVar[Sequence[str]]
+    """What the columns' names begin with: one prefix for a vector, or one for each axis."""
+    unit: ClassVar[str]
+    decimals: ClassVar[int]
+
+    @property
+    def length(self) -> int:
+        """The length of the array."""
+        return self.model.shape.n_points
+
+    def columns(self) -> Sequence[Column]:
+        names = (f"{prefix}_{i}" for prefix in self.prefixes for i in range(self.length))
+        return [Column(name, self.unit, self.decimals) for name in names]
+
+    def cells(self, value: Array) -> ArrayLike:
+        return value.T.ravel()
+
+    def from_cells(self, cells: Array) -> Array:
+        return read_only(cells.reshape(len(self.prefixes), -1).T.squeeze().copy())
+
+    def json(self, value: Array) -> Any:
+        return value.round(self.decimals).tolist()
 
 
 class Readings(Mapping[str, Any]):

@@ -1,56 +1,63 @@
-"""The landmarks themselves, and their shape parameters."""
+"""The landmarks themselves, their shape parameters, and whether the user placed them."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ..statistics.shape import ShapeModel
 from ..support.arrays import Array, Points, read_only
-from .measure import Column, Measure, Observation
+from .measure import ArrayMeasure, Column, Measure, Observation
 
 
-class Landmarks(Measure[Points]):
-    """`(n_points, 2)` pixels. A table has every x, then every y."""
+class Landmarks(ArrayMeasure):
+    """`(n_points, 2)` pixels."""
 
-    name = "points"
+    name, prefixes, unit, decimals = "points", "xy", "pixels", 2
 
     def update(self, seen: Observation) -> Points:
         return seen.points
 
-    def columns(self) -> Sequence[Column]:
-        indices = range(self.model.shape.n_points)
-        return [Column(f"{axis}_{i}", "pixels", 2) for axis in "xy" for i in indices]
 
-    def cells(self, value: Points) -> ArrayLike:
-        return value.T.ravel()
-
-    def from_cells(self, cells: Array) -> Points:
-        return read_only(cells.reshape(2, -1).T.copy())
-
-    def json(self, value: Points) -> Any:
-        return value.round(2).tolist()
-
-
-class Parameters(Measure[Array]):
+class Parameters(ArrayMeasure):
     """`(n_modes,)`: b of Eq. 7, in standard deviations."""
 
-    name = "params"
+    name, prefixes, unit, decimals = "params", ("shape",), "standard deviations", 3
+
+    @property
+    def length(self) -> int:
+        return self.model.shape.n_modes
 
     def update(self, seen: Observation) -> Callable[[], Array]:
-        return partial(_in_sigmas, self.model.shape, seen.points)
+        shape, points = self.model.shape, seen.points
+        return lambda: read_only(shape.params_of(points) / shape.spreads)
+
+    def json(self, value: Array) -> None:
+        return None
+
+
+EXCLUDED = Column("excluded", "0 or 1", 0)
+"""This column is 1 only in a row without a face, since an excluded frame reports none."""
+
+
+class Corrected(Measure[bool]):
+    """Whether the track was restarted by hand in this frame."""
+
+    name = "corrected"
+
+    def update(self, seen: Observation) -> bool:
+        return seen.corrected
 
     def columns(self) -> Sequence[Column]:
-        modes = range(self.model.shape.n_modes)
-        return [Column(f"shape_{i}", "standard deviations", 3) for i in modes]
+        return [Column(self.name, "0 or 1", 0), EXCLUDED]
 
-    def cells(self, value: Array) -> ArrayLike:
-        return value
+    def cells(self, value: bool) -> ArrayLike:
+        return [value, 0]
 
-    def from_cells(self, cells: Array) -> Array:
-        return cells
+    def from_cells(self, cells: Array) -> bool:
+        return bool(cells[0])
 
+    def json(self, value: bool) -> Any:
+        return value or None
 
-def _in_sigmas(shape: ShapeModel, points: Points) -> Array:
-    return read_only(shape.params_of(points) / shape.spreads)
+    def caption(self, value: bool) -> str:
+        return self.name if value else ""

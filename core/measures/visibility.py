@@ -1,18 +1,15 @@
 """Which landmarks are in view, and how much of the object is covered."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..model.model import Model
 from ..support.arrays import Array, Points
 from ..support.kernels import kernel
 from ..support.lazy import Lazy
-from .measure import FIT, Column, Measure, Observation, Scalar
+from .measure import FIT, ArrayMeasure, Measure, Observation, Scalar
 
 COVERED = 0.15
 """An object counts as covered when this share of its landmarks is."""
@@ -62,29 +59,18 @@ def _frozen_chances(hidden: Array, points: Points, width: int, height: int) -> A
     return chances
 
 
-class Visible(Measure[Array]):
+class Visible(ArrayMeasure):
     """`(n_points,)`: the probability that each is neither covered nor turned away."""
 
-    name, in_file = "visible", False
+    name, prefixes, unit, decimals, in_file = "visible", ("visible",), "probability", 2, False
 
     @classmethod
     def supports(cls, model: Model) -> bool:
         return model.knows_visibility
 
     def update(self, seen: Observation) -> Callable[[], Array]:
-        return partial(_visible, seen.earlier[Chances.name])
-
-    def columns(self) -> Sequence[Column]:
-        return [Column(f"visible_{i}", "probability", 2) for i in range(self.model.shape.n_points)]
-
-    def cells(self, value: Array) -> ArrayLike:
-        return value
-
-    def from_cells(self, cells: Array) -> Array:
-        return cells
-
-    def json(self, value: Array) -> Any:
-        return value.round(2).tolist()
+        chances = seen.earlier[Chances.name]
+        return lambda: chances()[0]
 
 
 class Covered(Scalar):
@@ -98,15 +84,8 @@ class Covered(Scalar):
         return model.knows_visibility
 
     def update(self, seen: Observation) -> Callable[[], float]:
-        return partial(_covered, seen.earlier[Chances.name])
+        chances = seen.earlier[Chances.name]
+        return lambda: _share_covered(chances())
 
     def caption(self, value: float) -> str:
         return f"{value:.0%} covered" if value else ""
-
-
-def _visible(chances: Lazy[Array]) -> Any:
-    return chances()[0]
-
-
-def _covered(chances: Lazy[Array]) -> float:
-    return _share_covered(chances())

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..geometry.box import Box
 from ..measures import measures_of
-from ..measures.corrected import EXCLUDED
 from ..measures.measure import Column, Readings
+from ..measures.shape import EXCLUDED
 from ..model.model import Model
 from ..support.arrays import Array, read_only
 from ..support.kernels import kernel
