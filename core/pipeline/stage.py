@@ -15,16 +15,7 @@ from ..review.corrections import Corrections
 from ..review.guide import Guide
 from ..support.frame import Frame
 from ..tables.tracks import Tracks
-from ..tracking.guidance import (
-    NO_GUIDANCE,
-    AtPoint,
-    Choice,
-    Guidance,
-    InBox,
-    NextToTheRight,
-    Restart,
-    Subject,
-)
+from ..tracking.guidance import NO_GUIDANCE, Choice, Guidance, Restart, Subject
 from ..tracking.result import Result, Timings
 from ..tracking.settings import Settings
 from ..tracking.tracker import Tracker
@@ -136,9 +127,11 @@ class Stage:
         if self._stills and not guidance.hints:  # a subject is chosen in one picture alone
             guidance = NO_GUIDANCE
         self._frame, played = frame, self._played_back(frame)
+        if self._choice and played:
+            self._take_over(played)
         if self._choice or tracker.details.is_choosing:
-            self._pass_choice_on(played)
-            guidance, played = Guidance(is_excluded=guidance.is_excluded), None
+            guidance = Guidance(choice=self._choice, is_excluded=guidance.is_excluded)
+            self._choice = played = None
         if played:
             faces, state, attempts, is_cut = played.faces, played.state, played.attempts, False
         else:
@@ -174,21 +167,12 @@ class Stage:
             tracks.replay(frame) if tracks and is_current and tracks.covers(frame.index) else None
         )
 
-    def _pass_choice_on(self, played: Result | None) -> None:
-        """Give any new choice to the tracker, which first takes over the faces that are on show."""
-        tracker, choice, self._choice = self._tracker, self._choice, None
-        if choice and played:
-            frame, pose_of = played.frame, self._model.shape.pose_of
-            hints = (Restart(frame.index, pose_of(f.points), face=f.id) for f in played.faces)
-            tracker.reset()
-            tracker.update(frame.image, frame.timestamp, Guidance(hints=tuple(hints)))
-        match choice:
-            case InBox(box):
-                tracker.start_from(box)
-            case AtPoint(x, y):
-                tracker.choose(x, y)
-            case NextToTheRight():
-                tracker.choose_next()
+    def _take_over(self, played: Result) -> None:
+        """Put the tracker on the faces that are on show, so that one of them can be chosen."""
+        frame, pose_of = played.frame, self._model.shape.pose_of
+        hints = tuple(Restart(frame.index, pose_of(f.points), face=f.id) for f in played.faces)
+        self._tracker.reset()
+        self._tracker.update(frame.image, frame.timestamp, Guidance(hints=hints))
 
     def _rendered(self, result: Result) -> Result:
         """Rendering is done here, so that the window's own thread only paints."""

@@ -62,8 +62,9 @@ class Restart:
 
 @dataclass(frozen=True, kw_only=True)
 class Guidance:
-    """What the user's corrections say about one frame."""
+    """What the user's choice or corrections say about one frame."""
 
+    choice: Choice | None = None
     restarts: tuple[Restart, ...] = ()
     """The restarts that the user made in this frame."""
     hints: tuple[Restart, ...] = ()

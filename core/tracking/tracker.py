@@ -22,16 +22,7 @@ from .appearance import SceneSnapshot, appearance_of
 from .attempt import Attempt, FrameFitter, confirms, same_place
 from .cuts import CutWatch
 from .face import Face
-from .guidance import (
-    NO_GUIDANCE,
-    AtPoint,
-    Choice,
-    Guidance,
-    InBox,
-    NextToTheRight,
-    Restart,
-    pick,
-)
+from .guidance import NO_GUIDANCE, AtPoint, Choice, Guidance, InBox, NextToTheRight, Restart, pick
 from .identity import RECOGNISED
 from .roster import JUMP, Candidate, Roster
 from .settings import DEFAULTS, Settings
@@ -212,6 +203,8 @@ class Tracker:
         roster, fitter = self._roster, FrameFitter.of(self._model, self._settings.method, frame)
         roster.has_subject = guidance.has_subject
         roster.follow(fitter, timestamp, self._camera)
+        if guidance.choice:
+            self._choice, self._choosable = guidance.choice, None
         chosen = self._carry_out(self._choice, frame, fitter) if self._choice else None
         if not roster.is_full:
             self._search(frame, fitter, is_cut=is_cut, thorough=guidance.is_neutral)
