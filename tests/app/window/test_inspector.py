@@ -157,5 +157,5 @@ def test_no_panel_paints_one_models_evidence_with_another_model(window, kite_mod
     qtbot.wait(100)
     window.session.set_model(kite_model, None)
     with qtbot.captureExceptions() as errors:
-        window.inspector.repaint()
+        window.inspector.grab()
     assert not errors

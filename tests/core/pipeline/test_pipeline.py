@@ -26,8 +26,10 @@ from facefit.core.pipeline.channel import Channel
 from facefit.core.pipeline.runner import Pipeline
 from facefit.core.pipeline.stage import Stage
 from facefit.core.pipeline.writer import Writer
+from facefit.core.review.corrections import Corrections
+from facefit.core.review.guide import Guide
 from facefit.core.support.frame import Frame
-from facefit.core.tracking.guidance import InBox
+from facefit.core.tracking.guidance import InBox, Restart
 from facefit.core.tracking.settings import Settings
 
 
@@ -271,3 +273,12 @@ def test_a_personal_texture_keeps_a_track_that_the_detector_could_not_find_again
     for k, used in enumerate((model, replace(model))):
         stage.configure(used, settings)
         assert next(stage.process(Frame(frame, k, k / 30))).faces
+
+
+def test_dragged_points_are_not_applied_to_a_model_of_another_object(model, kite_model):
+    image, (truth,) = face_scene(model, pose := Pose(320, 240, 150))
+    restart = Restart(0, pose, tuple(map(tuple, truth.tolist())))
+    stage = Stage(model, Settings(), Guide(Corrections(restarts=(restart,))))
+    assert next(stage.process(Frame(image, 0, 0))).faces[0].corrected
+    stage.configure(kite_model, Settings())
+    assert not any(face.corrected for face in next(stage.process(Frame(image, 0, 0))).faces)

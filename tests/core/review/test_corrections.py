@@ -151,10 +151,9 @@ def test_another_subject_leaves_the_restarts_to_go_by_their_places(every_kind):
 
 
 def test_the_neutral_frame_counts_though_no_search_was_due_in_it(export, model, tmp_path):
-    shut = Demo(model)
-    shut.seek(60)  # in the middle of a blink
-    empty = face_scene(model)[0]
-    frames = [empty] * 2 + [shut.read().image] + [shut.read().image for _ in range(12)]
-    video = write_video(tmp_path / "a.mp4", frames)
-    assert export(video)["eyeBlinkLeft"][2] > 0.5
-    assert export(video, corrections=Corrections(neutral=2))["eyeBlinkLeft"][2] == 0
+    demo = Demo(model)
+    demo.seek(60)  # in the middle of a blink
+    frames = [demo.read().image // 2 for _ in range(12)]
+    video = write_video(tmp_path / "a.mp4", [face_scene(model)[0] // 2] * 3 + frames)
+    assert export(video)["eyeBlinkLeft"][3] > 0.5
+    assert export(video, corrections=Corrections(neutral=3))["eyeBlinkLeft"][3] == 0
