@@ -5,6 +5,7 @@ from typing import Self
 
 from ..tracking.attempt import same_place
 from ..tracking.guidance import Restart, Subject
+from ..tracking.track import SUBJECT_ID
 
 
 @dataclass(frozen=True)
@@ -40,15 +41,25 @@ class Corrections:
         """With a restart, in place of any in its frame that is for the same face."""
 
         def is_replaced(other: Restart) -> bool:
-            is_same_face = other.face == restart.face or same_place(other.pose, restart.pose)
+            is_named = restart.face is not None and other.face == restart.face
+            is_same_face = is_named or same_place(other.pose, restart.pose)
             return other.index == restart.index and is_same_face
 
         others = (other for other in self.restarts if not is_replaced(other))
         return replace(self, restarts=tuple(sorted([*others, restart], key=lambda r: r.index)))
 
-    def following(self, subject: Subject) -> Self:
-        """With another subject. That renumbers the faces, so restarts go by their places alone."""
-        restarts = tuple(replace(restart, face=None) for restart in self.restarts)
+    def following(self, subject: Subject, face: int | None = None) -> Self:
+        """With another subject, who had the id `face` if they were tracked.
+
+        The subject's id is 0, so those who were numbered before them move up by one.
+        """
+
+        def renumbered(old: int | None) -> int | None:
+            if old is None or (face is not None and old > face):
+                return old
+            return SUBJECT_ID if old == face else old + 1
+
+        restarts = tuple(replace(r, face=renumbered(r.face)) for r in self.restarts)
         return replace(self, subject=subject, restarts=restarts)
 
     def excluding(self, first: int, last: int) -> Self:

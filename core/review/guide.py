@@ -27,8 +27,6 @@ class Guide:
     corrections: Corrections = NO_CORRECTIONS
     subject_poses: Mapping[int, Pose] = field(default_factory=dict)
     restart_hints: Mapping[int, Sequence[Restart]] = field(default_factory=dict)
-    has_one_place: bool = True
-    """Whether only one face is tracked, so that every restart is about the subject."""
 
     def at(self, index: int) -> Guidance:
         """What the corrections say about one frame."""
@@ -36,12 +34,14 @@ class Guide:
         if corrections == NO_CORRECTIONS:
             return NO_GUIDANCE
         hints, is_absent = [*self.restart_hints.get(index, ())], False
-        if subject and index == subject.index:
-            hints.append(Restart(index, subject.pose, face=SUBJECT_ID))
-        elif subject and index < subject.index and not self._overrules_subject(hints, index):
-            pose = self.subject_poses.get(index)
-            hints += [Restart(index, pose, face=SUBJECT_ID)] if pose else []
-            is_absent = pose is None
+        if subject and index <= subject.index:
+            # From a restart of the subject on, that says where the subject is.
+            earlier = takewhile(lambda restart: restart.index <= index, corrections.restarts)
+            named = {restart.face for restart in chain(hints, earlier)}
+            pose = None if SUBJECT_ID in named else self.subject_poses.get(index)
+            if pose := subject.pose if index == subject.index else pose:
+                hints.insert(0, Restart(index, pose, face=SUBJECT_ID))
+            is_absent = pose is None and named.isdisjoint({SUBJECT_ID, None})
         return Guidance(
             restarts=corrections.restarts_at(index),
             hints=tuple(hints),
@@ -50,11 +50,6 @@ class Guide:
             is_neutral=index == corrections.neutral,
             is_excluded=corrections.excludes(index),
         )
-
-    def _overrules_subject(self, hints: Sequence[Restart], index: int) -> bool:
-        """Whether a restart says where the subject is, in this frame or from an earlier one on."""
-        earlier = takewhile(lambda restart: restart.index <= index, self.corrections.restarts)
-        return any(self.has_one_place or r.face == SUBJECT_ID for r in chain(hints, earlier))
 
     def traced(
         self,
@@ -80,7 +75,7 @@ class Guide:
             )
             for hint in _hints(restart, max(rivals, default=-1), source, model, settings):
                 hints[hint.index].append(hint)
-        return Guide(corrections, poses, dict(hints), settings.max_faces == 1)
+        return Guide(corrections, poses, dict(hints))
 
 
 def _may_share_a_face(one: Restart, other: Restart, settings: Settings) -> bool:

@@ -1,7 +1,7 @@
 """The tracks of one video: which fit belongs to which, and which have the few places."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from ..geometry.pose import Pose
 from ..model.model import Model
 from .appearance import SeenObject, appearance_of
 from .attempt import Attempt, FrameFitter
+from .guidance import Restart
 from .identity import MEMORY, cheapest_first, is_bystander, match_cost
 from .states import SURE
 from .track import SUBJECT_ID, Track
@@ -77,6 +78,29 @@ class Roster:
     def admit(self, candidates: Sequence[Candidate], now: float) -> None:
         """Take each detected object as a lost one, or as a new one if it can have a place."""
         self._assign(candidates, now, [track for track in self.tracks if track.in_view])
+
+    def applicable(self, restarts: Sequence[Restart]) -> Iterator[Restart]:
+        """Yield those of one frame's restarts that can have a place, each to be applied at once.
+
+        They may have been made while more faces were tracked. Where they compete, the last ones
+        count, and none takes the only place from the subject.
+        """
+        if not self.has_subject:
+            restarts = restarts[-self.n_places :]
+        for restart in restarts:
+            if not (self.has_subject and restart.face == SUBJECT_ID):
+                self.settle()  # so that the faces of this very frame can be named
+            is_rival = self.has_subject and restart.face not in (None, SUBJECT_ID)
+            if not (is_rival and self.n_places == 1) or self.covers(restart.pose):
+                yield restart
+
+    def yields_to(self, face: int | None) -> bool:
+        """Whether a face that is followed back from a restart gets a place.
+
+        It replaces a face that is in view only if it is the subject, or there is only one place.
+        """
+        is_subject = self.has_subject and face == SUBJECT_ID
+        return is_subject or self.n_places == 1 or self._has_room(for_bystander=False)
 
     def own_track(self, pose: Pose, face: int | None) -> Track | None:
         """The track that a correction at `pose` is for, if it names `face`.

@@ -208,8 +208,8 @@ class Tracker:
         chosen = self._carry_out(self._choice, frame, fitter) if self._choice else None
         if not roster.is_full:
             self._search(frame, fitter, is_cut=is_cut, thorough=guidance.is_neutral)
-        roster.settle()
         corrected = [] if guidance is NO_GUIDANCE else self._obey(guidance, fitter)
+        roster.settle()
 
         self._wants_neutral |= guidance.is_neutral
         in_view = [track for track in roster.tracks if track.in_view]
@@ -298,16 +298,15 @@ class Tracker:
             found = fitter.restarted(restart.pose, restart.points)
             return roster.put(found, Box.around(found.fit.points), self._time, restart.face)
 
-        for hint in guidance.hints:
+        for hint in roster.applicable(guidance.hints):
             own = roster.own_track(hint.pose, hint.face)
-            if not (own and own.in_view and distance(own.pose, hint.pose) < JUMP):
+            is_there = own and own.in_view and distance(own.pose, hint.pose) < JUMP
+            if not is_there and (own or roster.yields_to(hint.face)):
                 put(hint)
         for track in roster.tracks:
             if track.is_subject and guidance.is_subject_absent:
                 track.lose()
-        corrected = [put(restart) for restart in guidance.restarts]
-        roster.settle()
-        return corrected
+        return [put(restart) for restart in roster.applicable(guidance.restarts)]
 
     def _remember(self, tracks: list[Track], frame: Image) -> None:
         """Now and then, note how each clearly seen object looks, and keep a copy of the frame."""

@@ -166,20 +166,18 @@ class Review(QObject):
 
     def _take_choice(self, choice: Choice, chosen: Subject) -> None:
         if isinstance(choice, InBox):
-            restart = Restart(chosen.index, chosen.pose, face=self._face_in_box(chosen))
-            self.correct(self.corrections.restarted(restart))
+            face = SUBJECT_ID if self.corrections.subject else self._face_at(chosen)
+            self.correct(self.corrections.restarted(Restart(chosen.index, chosen.pose, face=face)))
         else:
-            self.correct(self.corrections.following(chosen))
+            self.correct(self.corrections.following(chosen, self._face_at(chosen)))
 
-    def _face_in_box(self, boxed: Subject) -> int | None:
-        """The id of the face that a box is for: the subject, or else one that is tracked there."""
+    def _face_at(self, chosen: Subject) -> int | None:
+        """The id that the tracks give the object that was chosen, if they have that object."""
         result = self._player.result
-        if self.corrections.subject:
-            return SUBJECT_ID
         if not (result and self.tracks and self.tracks.covers(result.frame.index)):
             return None
         faces, pose_of = self.tracks.replay(result.frame).faces, result.model.shape.pose_of
-        return next((f.id for f in faces if same_place(pose_of(f.points), boxed.pose)), None)
+        return next((f.id for f in faces if same_place(pose_of(f.points), chosen.pose)), None)
 
     def _use_model(self) -> None:
         if self.tracks is None or self._session.model.aam is not self.tracks.model.aam:

@@ -146,8 +146,53 @@ def test_a_restart_moves_the_face_that_it_names_and_no_other(export, model, tmp_
         assert rows["x_30"][rows["face_id"] == face_id] == pytest.approx([pose.x] * 6, abs=6)
 
 
-def test_another_subject_leaves_the_restarts_to_go_by_their_places(every_kind):
-    assert [r.face for r in every_kind.following(Subject(1, LEFT)).restarts] == [None, None]
+@pytest.mark.parametrize(("face", "expected"), [(1, [1, 0, 2, None]), (None, [1, 2, 3, None])])
+def test_choosing_a_subject_renumbers_the_restarts(face, expected):
+    restarts = tuple(Restart(k, LEFT, face=old) for k, old in enumerate([0, 1, 2, None]))
+    chosen = Corrections(restarts=restarts).following(Subject(1, LEFT), face)
+    assert [restart.face for restart in chosen.restarts] == expected
+
+
+def test_two_restarts_in_one_frame_survive_saving_with_no_names(model, pair, tmp_path):
+    corrections = Corrections().restarted(Restart(3, LEFT)).restarted(Restart(3, RIGHT))
+    (file := CorrectionsFile(pair, tmp_path / "c.json")).write(corrections)
+    assert [restart.pose for restart in file.read(model).restarts] == [LEFT, RIGHT]
+
+
+def places(rows):
+    """The poses that each id is ever on."""
+    found = rows[rows["success"] == 1]
+    on_the_left = {
+        int(k): set(found["x_30"][found["face_id"] == k] < 300) for k in found["face_id"]
+    }
+    return {k: {LEFT if left else RIGHT for left in sides} for k, sides in on_the_left.items()}
+
+
+BOTH = Restart(9, LEFT, face=0), Restart(9, RIGHT, face=1)
+
+
+@pytest.mark.parametrize(
+    ("corrections", "max_faces", "expected"),
+    [
+        (Corrections(restarts=BOTH), 1, {1: {RIGHT}}),
+        (Corrections(Subject(5, LEFT), BOTH[1:]), 1, {0: {LEFT}}),
+        (Corrections(restarts=BOTH[:1]).following(Subject(15, RIGHT)), 1, {0: {RIGHT}}),
+        (Corrections(restarts=BOTH).following(Subject(15, RIGHT), 1), 2, {0: {RIGHT}, 1: {LEFT}}),
+        (Corrections(Subject(15, RIGHT), (Restart(9, RIGHT),)), 2, {0: {RIGHT}, 1: {LEFT}}),
+        (Corrections(Subject(5, LEFT)), 3, {0: {LEFT}, 1: {RIGHT}}),
+    ],
+)
+def test_each_id_stays_on_one_person(export, pair, corrections, max_faces, expected):
+    rows = export(pair, settings=Settings(max_faces=max_faces), corrections=corrections)
+    assert places(rows) == expected and len(rows) == 20 * len(expected)
+
+
+def test_a_face_that_is_followed_back_replaces_none_of_several(export, model, tmp_path):
+    third = Pose(320, 150, 90)
+    video = write_video(tmp_path / "a.mp4", [face_scene(model, LEFT, RIGHT, third)[0]] * 6)
+    corrections = Corrections(restarts=(Restart(3, third, face=2),))
+    rows = export(video, settings=Settings(max_faces=2), corrections=corrections)
+    assert rows["face_id"].tolist() == [0, 1] * 3 + [0, 2] * 3
 
 
 def test_the_neutral_frame_counts_though_no_search_was_due_in_it(export, model, tmp_path):
