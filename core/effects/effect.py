@@ -84,7 +84,7 @@ def open_photo(model: Model, path: Path) -> Portrait:
     """The largest object of a picture file, ready to be driven."""
     image = read_image(path)
     found = fit_picture(model, DEFAULT_METHOD, image, build_detector(model))
-    require(found, f"{path}: no face was found in this photograph")
+    require(found, f"{path}: nothing was found in this photograph")
     pose, params, points = found[0].fit
     box = Box(pose.x, pose.y, 0, 0).grown(2 * pose.scale)
     region, to_region = shrunk_region(image, box, PHOTO_SIZE / pose.scale)

@@ -261,7 +261,7 @@ def test_a_box_that_misses_is_reported(facefit, clip, kites):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [("--out kites/scheme.toml", "also an input"), ("--out m --hold-out 0.01", "none")],
+    [("--out kites/scheme.toml", "also an input"), ("--out m --hold-out 0.01", "no picture out")],
 )
 def test_train_refuses_before_it_starts(facefit, kites, options, cause):
     (kites / "scheme.toml").write_text("face = false")
