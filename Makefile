@@ -14,7 +14,7 @@ run: .venv/app qt-libraries
 	fi
 
 test: .venv/dev qt-libraries
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 # mypy and import-linter need the folders under their installed name, which a link gives them.
 check: .venv/dev

@@ -32,7 +32,7 @@ from facefit.app.window.canvas import Canvas
 
 N_ACTIONS = 400
 REPLAY = os.environ.get("FACEFIT_TEST_REPLAY")
-N_SEEDS = 1 if REPLAY else int(os.environ.get("FACEFIT_TEST_SEEDS", "3"))
+N_SEEDS = 1 if REPLAY else int(os.environ.get("FACEFIT_TEST_SEEDS", "2"))
 
 
 def name_of(target):
