@@ -88,7 +88,7 @@ class Roster:
         if not self.has_subject:
             restarts = restarts[-self.n_places :]
         for restart in restarts:
-            if not (self.has_subject and restart.face == SUBJECT_ID):
+            if not self._names_subject(restart.face):
                 self.settle()  # so that the faces of this very frame can be named
             is_rival = self.has_subject and restart.face not in (None, SUBJECT_ID)
             if not (is_rival and self.n_places == 1) or self.covers(restart.pose):
@@ -99,8 +99,9 @@ class Roster:
 
         It replaces a face that is in view only if it is the subject, or there is only one place.
         """
-        is_subject = self.has_subject and face == SUBJECT_ID
-        return is_subject or self.n_places == 1 or self._has_room(for_bystander=False)
+        return (
+            self._names_subject(face) or self.n_places == 1 or self._has_room(for_bystander=False)
+        )
 
     def own_track(self, pose: Pose, face: int | None) -> Track | None:
         """The track that a correction at `pose` is for, if it names `face`.
@@ -108,7 +109,7 @@ class Roster:
         An object that is tracked there already keeps its id, because other settings may number
         the faces differently. Only the subject takes another track's object.
         """
-        is_subject = self.has_subject and face == SUBJECT_ID
+        is_subject = self._names_subject(face)
         there = (track for track in self.tracks if track.covers(pose) and not is_subject)
         named = (track for track in self.tracks if face is not None and track.id == face)
         return next(there, None) or next(named, None)
@@ -127,7 +128,7 @@ class Roster:
         self.tracks = [t for t in self.tracks if t is track or not t.covers(pose)]
         if track is None:
             track = Track(self.model, found, box, now)
-            track.is_subject = self.has_subject and face == SUBJECT_ID
+            track.is_subject = self._names_subject(face)
             if face is not None and (track.is_subject or face not in self._used_ids):
                 track.id = face
             self._keep(self._n_open_places - (not track.is_subject))
@@ -149,6 +150,9 @@ class Roster:
         """The places, less one that waits for a subject who has not been seen yet."""
         is_waiting = self.has_subject and not any(track.is_subject for track in self.tracks)
         return self.n_places - is_waiting
+
+    def _names_subject(self, face: int | None) -> bool:
+        return self.has_subject and face == SUBJECT_ID
 
     def _assign(self, candidates: Sequence[Candidate], now: float, settled: list[Track]) -> None:
         """Give the candidates to the tracks that are not `settled`, and lose the others."""
